@@ -1,0 +1,1 @@
+"""The small real sample behind `warehouse demo`; installed as `warehouse.sample`."""
