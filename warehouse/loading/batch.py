@@ -1,0 +1,76 @@
+"""What every ingest shares: one bad file does not stop the others, and is put on record."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from warehouse.errors import InputError
+from warehouse.ingest.files import Source, find_files
+from warehouse.store import Writer
+from warehouse.store.tables.bookkeeping import INGEST_ERRORS
+from warehouse.store.writer import Merged
+from warehouse.tasks import track
+
+Content = TypeVar("Content")
+
+
+@dataclass
+class Batch:
+    """The files of one ingest, and what became of their entries."""
+
+    kind: str
+    sources: list[Source] = field(default_factory=list)
+    failures: list[InputError] = field(default_factory=list)
+    added: int = 0
+    changed: int = 0
+    unchanged: int = 0
+
+    @classmethod
+    def find(
+        cls, kind: str, paths: Iterable[str | os.PathLike[str]], suffixes: Collection[str]
+    ) -> "Batch":
+        return cls(kind, *find_files(paths, suffixes))
+
+    def read_each(self, read: Callable[[Source], Content]) -> Iterator[tuple[Source, Content]]:
+        """Each file that `read` can read, with its content."""
+        for source in track(self.sources, f"Reading {self.kind}", len(self.sources)):
+            try:
+                content = read(source)
+            except InputError as error:
+                self.failures.append(error)
+            else:
+                yield source, content
+
+    def count(self, merged: Merged) -> None:
+        self.added += merged.added
+        self.changed += merged.changed
+        self.unchanged += merged.unchanged
+
+    def record_failures(self, writer: Writer) -> None:
+        """Bring `ingest_errors` up to date for these files."""
+        causes: dict[str, list[str]] = {}
+        for failure in self.failures:
+            causes.setdefault(failure.path, []).append(failure.cause)
+        tried = {str(source.path) for source in self.sources}
+        tried |= {os.path.dirname(path) for path in tried}  # noqa: PTH120  (faster on strings)
+        stored = writer.snapshot.read(INGEST_ERRORS).to_pylist()
+        rows = [
+            row
+            for row in stored
+            if row["kind"] != self.kind or (row["path"] not in tried and row["path"] not in causes)
+        ]
+        rows += [
+            {"path": path, "kind": self.kind, "cause": "; ".join(dict.fromkeys(texts))}
+            for path, texts in causes.items()
+        ]
+        rows.sort(key=lambda row: (row["path"], row["kind"]))
+        if rows != stored:
+            writer.clear(INGEST_ERRORS)
+            writer.add(INGEST_ERRORS, INGEST_ERRORS.from_records(rows))
+
+    def __str__(self) -> str:
+        text = f"{self.kind}: {self.added:,} added, {self.changed:,} changed, "
+        text += f"{self.unchanged:,} unchanged"
+        failed = len({failure.path for failure in self.failures})
+        return text + (f"; {failed:,} {'file' if failed == 1 else 'files'} failed" * bool(failed))

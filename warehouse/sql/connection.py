@@ -1,0 +1,102 @@
+"""In-memory DuckDB connections with views of one snapshot."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from warehouse.errors import QueryError
+from warehouse.sql import definitions
+from warehouse.store import Snapshot
+
+if TYPE_CHECKING:
+    import polars as pl
+    import pyarrow as pa
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+
+# A query must never reach the network by way of an extension.
+OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
+
+_READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_\w+)\b", re.I)
+
+
+def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
+    """Create every view, with its comments."""
+    statements = [
+        statement
+        for name in definitions.with_inputs(definitions.all_names())
+        for statement in (
+            definitions.create_statement(snapshot, name),
+            *definitions.comment_statements(snapshot, name),
+        )
+    ]
+    connection.execute(";\n".join(["begin", *statements, "commit"]))
+
+
+class Session:
+    """A connection that creates each view when a query first names it, which starts faster."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
+        self.connection = connection
+        self.snapshot = snapshot
+        self._defined: set[str] = set()
+
+    def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyConnection:
+        if _READS_CATALOG.search(query):
+            self._define(definitions.all_names(), with_comments=True)
+        self._define(definitions.names_in(query))
+        try:
+            return self.connection.execute(query, parameters)
+        except duckdb.CatalogException:
+            # DuckDB suggests near-miss names, but only among the views that exist.
+            self._define(definitions.all_names())
+            for statement in self.connection.extract_statements(query):
+                if statement.type == duckdb.StatementType.SELECT:
+                    self.connection.sql(statement, params=parameters)
+            raise
+
+    def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:
+        return self.execute(query, parameters).fetchall()
+
+    def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
+        return self.execute(query, parameters).to_arrow_table()
+
+    def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(self.arrow(query, parameters))
+
+    def materialize(self, *names: str) -> None:
+        """Compute these views once, for a caller that is about to read them many times."""
+        self._define(names)
+        for name in names:
+            self.connection.execute(f"create temp table {name} as from memory.main.{name}")
+
+    def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
+        for name in definitions.with_inputs(names):
+            if name not in self._defined:
+                self.connection.execute(definitions.create_statement(self.snapshot, name))
+                self._defined.add(name)
+            if with_comments:
+                self.connection.execute(
+                    ";".join(definitions.comment_statements(self.snapshot, name))
+                )
+
+
+@contextmanager
+def connect(snapshot: Snapshot, *, memory_limit: str | None = None) -> Iterator[Session]:
+    """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
+    with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
+        config = OFFLINE | {"temp_directory": spill}
+        if memory_limit:
+            config["memory_limit"] = memory_limit
+        with duckdb.connect(config=config) as connection:
+            connection.execute("set enable_progress_bar = false")
+            try:
+                yield Session(connection, snapshot)
+            except duckdb.Error as error:
+                raise QueryError(str(error)) from error

@@ -1,0 +1,132 @@
+"""The SQL behind every name that a query can use."""
+
+import functools
+import glob
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from warehouse.settings import Settings
+from warehouse.store import Snapshot
+from warehouse.store.schema import Table
+from warehouse.store.tables import TABLES
+
+
+class View(NamedTuple):
+    description: str
+    query: str
+
+
+def literal(text: str) -> str:
+    """`text` as an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+@functools.cache
+def file_views() -> dict[str, View]:
+    """The views in `views/`. The comment that opens a file is its view's description."""
+    views = {}
+    for path in sorted(Path(__file__).with_name("views").rglob("*.sql")):
+        heading, _, query = path.read_text(encoding="utf-8").partition("\n\n")
+        description = " ".join(line.removeprefix("-- ") for line in heading.splitlines())
+        views[path.stem] = View(description, query)
+    return views
+
+
+def all_names() -> list[str]:
+    return [*TABLES, "settings", *file_views()]
+
+
+def names_in(query: str) -> list[str]:
+    """The tables and views whose names occur as words in `query`."""
+    words = set(re.findall(r"\w+", query.lower()))
+    return [name for name in all_names() if name in words]
+
+
+def with_inputs(names: Iterable[str]) -> list[str]:
+    """`names` and all that they read, each after its inputs."""
+    ordered: dict[str, None] = {}
+
+    def visit(name: str) -> None:
+        if name not in ordered:
+            for source in _inputs(name):
+                visit(source)
+            ordered[name] = None
+
+    for name in names:
+        visit(name)
+    return list(ordered)
+
+
+def create_statement(snapshot: Snapshot, name: str) -> str:
+    return f"create view {name} as {_view(snapshot, name).query}"
+
+
+def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
+    columns = TABLES[name].columns if name in TABLES else ()
+    return [
+        f"comment on view {name} is {literal(_view(snapshot, name).description)}",
+        *(
+            f"comment on column {name}.{identifier(c.name)} is {literal(c.meaning)}"
+            for c in columns
+        ),
+    ]
+
+
+def _inputs(name: str) -> list[str]:
+    if name not in file_views():
+        return []
+    sources = re.findall(r"\b(?:from|join)\s+(\w+)", re.sub("--.*", "", file_views()[name].query))
+    return [source for source in all_names() if source in sources and source != name]
+
+
+def _view(snapshot: Snapshot, name: str) -> View:
+    if name in TABLES:
+        return View(TABLES[name].grain, _table_query(snapshot, TABLES[name]))
+    if name == "settings":
+        return View("One row: the snapshot's settings, a struct per section.", _settings(snapshot))
+    return file_views()[name]
+
+
+def _table_query(snapshot: Snapshot, table: Table) -> str:
+    # Files with the same retired values share a scan; most have none.
+    scans: dict[str, list[str]] = {}
+    for files, retired in snapshot.segments(table):
+        for file in files:
+            tests = [
+                f"{identifier(column)} not in ({', '.join(map(literal, values))})"
+                for column, values in retired.items()
+                if file.live_rows < file.rows
+            ]
+            path = glob.escape((snapshot.root / file.path).as_posix())
+            scans.setdefault(" and ".join(tests) or "true", []).append(literal(path))
+    if not scans:
+        nulls = ", ".join(f"null::{c.type} as {identifier(c.name)}" for c in table.columns)
+        return f"select {nulls} where false"
+    return " union all ".join(
+        f"select * from read_parquet([{', '.join(paths)}], hive_partitioning = false) where {test}"
+        for test, paths in scans.items()
+    )
+
+
+def _settings(snapshot: Snapshot) -> str:
+    def value(setting: Any) -> str:
+        if isinstance(setting, dict):
+            pairs = ", ".join(f"{literal(key)}: {value(item)}" for key, item in setting.items())
+            return "{" + pairs + "}" if setting else "null"
+        if isinstance(setting, float):
+            return f"{setting}::double"
+        return literal(setting) if isinstance(setting, str) else str(setting)
+
+    # An older snapshot lacks settings that came later; those have their defaults.
+    sections = {
+        name: defaults | snapshot.settings.get(name, {})
+        for name, defaults in asdict(Settings()).items()
+    }
+    return "select " + ", ".join(f"{value(items)} as {name}" for name, items in sections.items())

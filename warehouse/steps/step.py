@@ -1,0 +1,60 @@
+"""What a build step is, and when it is stale."""
+
+import importlib
+from dataclasses import asdict, dataclass
+
+from warehouse.hashing import hash_values
+from warehouse.settings import Settings
+from warehouse.store import Snapshot, Writer
+from warehouse.store.schema import Table
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step of `build`. Declaring one imports none of its code, so that commands start quickly.
+
+    Attributes
+    ----------
+    module
+        A module of this package with `run(writer, jobs) -> str`. It is called when an input has
+        changed, redoes only what that change affects, and returns a line for the user.
+    inputs
+        The stored tables that it reads, directly or through views.
+    settings
+        The sections of the settings that it reads.
+    after
+        Steps that must be current first.
+    version
+        Raise it when a change to the code changes the results.
+    is_default
+        Whether it runs without being named itself.
+    """
+
+    name: str
+    group: str
+    module: str
+    inputs: tuple[Table, ...]
+    settings: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    version: int = 1
+    is_default: bool = True
+
+    def fingerprints(self, snapshot: Snapshot, settings: Settings) -> dict[str, str]:
+        sections = [asdict(getattr(settings, name)) for name in self.settings]
+        tables = {table.name: snapshot.fingerprint(table) for table in self.inputs}
+        return tables | {"settings": hash_values(sections), "version": str(self.version)}
+
+    def why_stale(self, snapshot: Snapshot, settings: Settings) -> str | None:
+        if self.name not in snapshot.steps:
+            has_input = any(snapshot.row_count(table) for table in self.inputs)
+            return "never built" if has_input else None
+        last = snapshot.steps[self.name]
+        current = self.fingerprints(snapshot, settings)
+        changed = [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
+        return f"{', '.join(changed)} changed" if changed else None
+
+    def run(self, writer: Writer, jobs: int | None) -> str:
+        outcome = importlib.import_module(f"{__package__}.{self.module}").run(writer, jobs)
+        writer.record_step(self.name, self.fingerprints(writer.snapshot, writer.settings))
+        writer.commit()
+        return outcome

@@ -1,0 +1,86 @@
+"""Immutable Parquet files: written once, flushed to disk, and then named by manifests."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from warehouse.store.schema import Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+ROW_GROUP_ROWS = 131_072
+
+
+class DataFile(NamedTuple):
+    path: str  # relative to the store, so that a store can be moved
+    rows: int
+    live_rows: int
+    size: int
+    sha256: str
+    first: str  # the range of the first key column
+    last: str
+
+
+def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:
+    """Write `parts` as one file of `table`, or nothing if they hold no rows. Safe in workers."""
+    import pyarrow.compute as pc
+
+    path = root / "tables" / table.name / f"{uuid.uuid4().hex}.parquet"
+    writer, rows, keys = None, 0, []
+    try:
+        for part in parts:
+            if part.num_rows == 0:
+                continue
+            part = table.conform(part)
+            writer = writer or _open_writer(path, table, part.schema)
+            writer.write_table(part, ROW_GROUP_ROWS)
+            rows += part.num_rows
+            distinct = pc.unique(part[table.key[0]]).cast("string")
+            keys += pc.min_max(distinct).as_py().values()
+        if writer is None:
+            return None
+        writer.close()
+        with path.open("rb+") as stream:
+            os.fsync(stream.fileno())
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    relative = path.relative_to(root).as_posix()
+    return DataFile(relative, rows, rows, path.stat().st_size, sha256, min(keys), max(keys))
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a folder's new entries survive a power cut. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pa.parquet.ParquetWriter":
+    import pyarrow.parquet as pq
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    leaves = {
+        column.name + ".list.element" * column.type.count("[]"): column.type.rstrip("[]")
+        for column in table.columns
+    }
+    # Measurements rarely repeat, so a dictionary only costs time; split bytes compress better.
+    measured = [leaf for leaf, kind in leaves.items() if kind in ("float", "double")]
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression="zstd",
+        compression_level=1,
+        use_dictionary=[leaf for leaf in leaves if leaf not in measured],
+        column_encoding=dict.fromkeys(measured, "BYTE_STREAM_SPLIT"),
+        write_statistics=[*table.key, *(parent.key[0] for parent in table.references)],
+        store_schema=False,
+    )

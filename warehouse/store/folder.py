@@ -1,0 +1,59 @@
+"""A store as a folder: its snapshots, its settings and its one writer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from warehouse.errors import StoreError
+from warehouse.settings import Settings, read_settings
+from warehouse.store.snapshot import Snapshot
+from warehouse.store.writer import Writer, manifest_path
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.root = root.expanduser().resolve()
+        if self.root.exists() and not self.root.is_dir():
+            raise StoreError(f"{self.root} is a file; a store is a folder")
+
+    def settings(self) -> Settings:
+        return read_settings(self.root / "warehouse.toml")
+
+    def snapshot_numbers(self) -> list[int]:
+        manifests = (self.root / "snapshots").glob("[0-9]*.json")
+        return sorted(int(path.stem) for path in manifests if path.stem.isdigit())
+
+    def snapshot(self, number: int | None = None) -> Snapshot:
+        """Snapshot `number`, or else the latest. Readers take no lock."""
+        numbers = self.snapshot_numbers()
+        if number is None and not numbers:
+            return Snapshot(self.root)
+        if number is not None and number not in numbers:
+            held = f"snapshots {numbers[0]} to {numbers[-1]}" if numbers else "no snapshots"
+            raise StoreError(f"{self.root} has no snapshot {number}; it holds {held}")
+        return Snapshot.load(self.root, manifest_path(self.root, number or numbers[-1]))
+
+    @contextmanager
+    def writing(
+        self, operation: str, on_commit: Callable[[Snapshot], None] = lambda _: None
+    ) -> Iterator[Writer]:
+        """Hold the write lock. What is still staged commits at the end, unless that is an error."""
+        import filelock
+
+        settings = self.settings()
+        try:
+            for name in ("snapshots", "tables"):
+                (self.root / name).mkdir(parents=True, exist_ok=True)
+            with filelock.FileLock(self.root / "writer.lock", blocking=False):
+                writer = Writer(self.snapshot(), settings, operation, on_commit)
+                try:
+                    yield writer
+                    writer.commit()
+                finally:
+                    writer.abandon()
+        except filelock.Timeout as error:
+            raise StoreError(
+                f"{self.root} is being changed by another command; try again when it has finished"
+            ) from error
+        except OSError as error:
+            raise StoreError(f"{self.root}: cannot write to the store ({error})") from error

@@ -1,0 +1,168 @@
+"""One immutable state of the store, and its JSON manifest."""
+
+import bisect
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from warehouse.errors import StoreError
+from warehouse.hashing import hash_values
+from warehouse.store.files import DataFile
+from warehouse.store.schema import Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+FORMAT_VERSION = 1
+
+
+class Segment(NamedTuple):
+    """The files that one commit added to a table, and the values since retired from them."""
+
+    files: list[DataFile]
+    retired: dict[str, list[str]]  # rows with one of these values in that column are not live
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    root: Path
+    number: int = 0  # 0 is the empty store
+    created_at: str | None = None
+    operation: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    steps: dict[str, dict[str, str]] = field(default_factory=dict)  # inputs at each step's last run
+    tables: dict[str, list[Segment]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, root: Path, manifest: Path) -> "Snapshot":
+        try:
+            content = json.loads(manifest.read_bytes())
+            version = content.pop("format_version")
+            if version > FORMAT_VERSION:
+                raise StoreError(
+                    f"{root} has store format {version}, and this version of warehouse reads "
+                    f"formats up to {FORMAT_VERSION}; upgrade warehouse to open it"
+                )
+            content["tables"] = {
+                name: [
+                    Segment([DataFile(**file) for file in segment["files"]], segment["retired"])
+                    for segment in segments
+                ]
+                for name, segments in content["tables"].items()
+            }
+            return cls(root, **content)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise StoreError(f"{manifest}: damaged manifest ({error})") from error
+
+    def to_json(self) -> str:
+        content = {"format_version": FORMAT_VERSION, **vars(self)}
+        del content["root"]
+        content["tables"] = {
+            name: [
+                {"files": [file._asdict() for file in files], "retired": retired}
+                for files, retired in segments
+            ]
+            for name, segments in self.tables.items()
+        }
+        return json.dumps(content)
+
+    def segments(self, table: Table) -> list[Segment]:
+        return self.tables.get(table.name, [])
+
+    def files(self, table: Table) -> list[DataFile]:
+        return [file for segment in self.segments(table) for file in segment.files]
+
+    def row_count(self, table: Table) -> int:
+        return sum(file.live_rows for file in self.files(table))
+
+    def fingerprint(self, table: Table) -> str:
+        """Changes whenever the table's rows do."""
+        return hash_values([(file.sha256, file.live_rows) for file in self.files(table)])
+
+    def narrowed(self, tables: Sequence[Table], keys: Collection[str]) -> "Snapshot":
+        """Only the files of `tables` that may hold `keys`: small enough to send to a worker."""
+        ordered = sorted(keys)
+        kept = {
+            table.name: [
+                Segment(holders, retired)
+                for files, retired in self.segments(table)
+                if (holders := [file for file in files if may_hold(file, ordered)])
+            ]
+            for table in tables
+        }
+        return Snapshot(self.root, self.number, tables=kept)
+
+    def read(
+        self,
+        table: Table,
+        columns: Sequence[str] | None = None,
+        *,
+        keys: Collection[str] | None = None,
+        encoded: Sequence[str] = (),
+    ) -> "pa.Table":
+        """Live rows, in the order stored.
+
+        `keys` selects by the first key column, and text columns in `encoded` come as dictionaries.
+        """
+        import pyarrow as pa
+
+        columns = list(columns or table.column_names)
+        source = self if keys is None else self.narrowed([table], keys)
+        parts = [
+            rows.select(columns)
+            for files, retired in source.segments(table)
+            for file in files
+            for rows in self.scan(table, file, retired, columns, keys, encoded)
+        ]
+        if not parts:
+            empty = table.arrow_schema.empty_table().select(columns)
+            arrays = [empty[c].dictionary_encode() if c in encoded else empty[c] for c in columns]
+            return pa.table(arrays, names=columns)
+        return pa.concat_tables(parts)
+
+    def scan(
+        self,
+        table: Table,
+        file: DataFile,
+        retired: dict[str, list[str]],
+        columns: Sequence[str],
+        keys: Collection[str] | None = None,
+        encoded: Sequence[str] = (),
+    ) -> Iterator["pa.Table"]:
+        """The live rows of one file, a row group at a time."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+        import pyarrow.parquet as pq
+
+        first_key = table.key[0]
+        ordered = sorted(keys or ())
+        tests = [(column, values, False) for column, values in retired.items()]
+        if keys is not None:
+            tests.append((first_key, ordered, True))
+        needed = list(dict.fromkeys([*columns, *(column for column, _, _ in tests)]))
+        path = self.root / file.path
+        try:
+            with pq.ParquetFile(path, read_dictionary=list(encoded)) as parquet:
+                position = parquet.schema.names.index(first_key)
+                for group in range(parquet.num_row_groups):
+                    bounds = parquet.metadata.row_group(group).column(position).statistics
+                    if keys is not None and not _any_between(ordered, bounds.min, bounds.max):
+                        continue
+                    rows = parquet.read_row_group(group, needed, use_threads=False)
+                    for column, values, is_wanted in tests:
+                        listed = pc.is_in(rows[column], pa.array(values, pa.string()))
+                        keep = listed if is_wanted else pc.invert(listed)
+                        rows = rows if pc.all(keep).as_py() else rows.filter(keep)
+                    yield rows
+        except (OSError, pa.ArrowInvalid) as error:
+            raise StoreError(f"{path}: a file of the store cannot be read ({error})") from error
+
+
+def may_hold(file: DataFile, ordered_keys: Sequence[str]) -> bool:
+    return _any_between(ordered_keys, file.first, file.last)
+
+
+def _any_between(ordered: Sequence[str], first: str, last: str) -> bool:
+    return bisect.bisect_left(ordered, first) < bisect.bisect_right(ordered, last)

@@ -1,0 +1,1 @@
+"""Tables of proteins, amino-acid scales and oligomer labels."""

@@ -1,0 +1,182 @@
+"""Stage changes to several tables, then publish them as one snapshot."""
+
+import os
+import time
+import uuid
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from warehouse.errors import StoreError
+from warehouse.settings import Settings
+from warehouse.store.files import DataFile, sync_folder, write_file
+from warehouse.store.schema import Table
+from warehouse.store.snapshot import Segment, Snapshot, may_hold
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+CHECKPOINT_SECONDS = 30.0
+
+
+class Merged(NamedTuple):
+    """The number of groups of rows that a merge added, changed and left as they were."""
+
+    added: int
+    changed: int
+    unchanged: int
+
+
+def manifest_path(root: Path, number: int) -> Path:
+    return root / "snapshots" / f"{number:08d}.json"
+
+
+class Writer:
+    """Changes on top of `snapshot`. Nothing is visible, to this writer either, before `commit`."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        settings: Settings,
+        operation: str,
+        on_commit: Callable[[Snapshot], None],
+    ) -> None:
+        self.snapshot = snapshot
+        self.settings = settings
+        self.operation = operation
+        self.root = snapshot.root
+        self._on_commit = on_commit
+        self._begin()
+
+    def _begin(self) -> None:
+        self._added: dict[str, list[DataFile]] = {}
+        self._retired: dict[Table, dict[str, set[str]]] = {}
+        self._cleared: set[str] = set()
+        self._steps = dict(self.snapshot.steps)
+        self._began_at = time.monotonic()
+
+    def add(self, table: Table, rows: "pa.Table") -> None:
+        """Add rows whose keys are new or retired."""
+        self.adopt(table, write_file(self.root, table, [rows]))
+
+    def adopt(self, table: Table, file: DataFile | None) -> None:
+        """Add a file from `write_file`."""
+        if file is not None:
+            self._added.setdefault(table.name, []).append(file)
+
+    def retire(self, table: Table, column: str, values: Collection[str]) -> None:
+        """Drop the committed rows that have one of `values` in a text column."""
+        if values:
+            self._retired.setdefault(table, {}).setdefault(column, set()).update(values)
+
+    def clear(self, table: Table) -> None:
+        """Drop all committed rows."""
+        self._cleared.add(table.name)
+
+    def merge(self, table: Table, rows: "pa.Table", *, by: Sequence[str] | None = None) -> Merged:
+        """Replace each group of rows that differs from what is stored, and add the new groups.
+
+        A group shares the leading key columns `by`; by default it is one row.
+        """
+        import polars as pl
+
+        by = list(by or table.key)
+        owner = table.key[0]
+        new = pl.DataFrame(table.conform(rows).cast(table.arrow_schema))
+        stored = pl.DataFrame(self.snapshot.read(table, keys=new[owner].unique().to_list()))
+        groups = new.select(by).unique()
+        old = stored.join(groups, on=by, how="semi")
+        differing = groups
+        if not old.is_empty():
+            both = pl.concat([old, new])
+            differing = both.group_by(both.columns).len("_n").filter(_n=1).select(by).unique()
+        owners = differing[owner].unique()
+        rewritten = pl.concat([stored.join(groups, on=by, how="anti"), new])
+        self.retire(table, owner, owners.to_list())
+        rewritten = rewritten.filter(pl.col(owner).is_in(owners.implode())).sort(table.key)
+        self.add(table, rewritten.to_arrow())
+        added = len(groups) - old.select(by).n_unique()
+        return Merged(added, len(differing) - added, len(groups) - len(differing))
+
+    def record_step(self, name: str, inputs: dict[str, str]) -> None:
+        self._steps[name] = inputs
+
+    def checkpoint(self) -> None:
+        """Commit now and then during long work, so that an interruption loses little."""
+        if time.monotonic() - self._began_at >= CHECKPOINT_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        """Publish what is staged as the next snapshot, unless it changes nothing."""
+        old = self.snapshot
+        tables = {name: kept for name, kept in old.tables.items() if name not in self._cleared}
+        for table, values in self._retired.items():
+            segments = [self._without(table, part, values) for part in tables.get(table.name, [])]
+            tables[table.name] = [segment for segment in segments if segment.files]
+        for name, files in self._added.items():
+            files.sort(key=lambda file: file.first)
+            tables[name] = [*tables.get(name, []), Segment(files, {})]
+            sync_folder(self.root / "tables" / name)
+        tables = {name: segments for name, segments in tables.items() if segments}
+        new = replace(old, tables=tables, steps=self._steps, settings=asdict(self.settings))
+        if new != old:
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self._publish(
+                replace(new, number=old.number + 1, created_at=now, operation=self.operation)
+            )
+        self._begin()
+
+    def abandon(self) -> None:
+        """Delete the staged files."""
+        for files in self._added.values():
+            for file in files:
+                (self.root / file.path).unlink(missing_ok=True)
+        self._begin()
+
+    def _without(self, table: Table, segment: Segment, values: dict[str, set[str]]) -> Segment:
+        """`segment` less the rows with `values`. Only values that it really holds are recorded."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        for column, wanted in values.items():
+            ordered = sorted(wanted)
+            listed = pa.array(ordered, pa.string())
+            keys = ordered if column == table.key[0] else None
+            found, files = set(segment.retired.get(column, ())), []
+            for file in segment.files:
+                live, hits = file.live_rows, set()
+                if keys is None or may_hold(file, keys):
+                    for rows in self.snapshot.scan(table, file, segment.retired, [column], keys):
+                        dropped = rows[column].filter(pc.is_in(rows[column], listed))
+                        live -= len(dropped)
+                        hits.update(dropped.unique().to_pylist())
+                if live:
+                    files.append(file._replace(live_rows=live))
+                    found |= hits
+            retired = segment.retired | ({column: sorted(found)} if found else {})
+            segment = Segment(files, retired)
+        return segment
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        path = manifest_path(self.root, snapshot.number)
+        draft = path.with_name(f"{uuid.uuid4().hex}.tmp")
+        sync_folder(self.root / "tables")
+        try:
+            with draft.open("w", encoding="utf-8") as stream:
+                stream.write(snapshot.to_json())
+                stream.flush()
+                os.fsync(stream.fileno())
+            # From here on the staged files may be published, so `abandon` must leave them be.
+            self._added = {}
+            os.link(draft, path)
+        except FileExistsError as error:
+            raise StoreError(
+                f"{self.root}: another writer committed first; run the command again"
+            ) from error
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+        self.snapshot = snapshot
+        self._on_commit(snapshot)

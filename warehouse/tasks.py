@@ -1,0 +1,99 @@
+"""Run independent tasks on all cores, with a progress bar when stderr is a terminal."""
+
+import itertools
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import TypeVar
+
+from warehouse.errors import WarehouseError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Each worker has one core, so the libraries in it must not start pools of their own.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+)
+
+
+def core_count(jobs: int | None) -> int:
+    """The number of workers: `jobs`, or else every core that this process may use."""
+    import loky
+
+    return jobs or loky.cpu_count()
+
+
+def run_tasks(
+    work: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    description: str,
+    jobs: int | None = None,
+    total: int | None = None,
+) -> Iterator[Result]:
+    """Yield `work(task)` for each task as it finishes. Tasks are drawn only as workers free up."""
+    if isinstance(tasks, Sequence):
+        total = len(tasks)
+    workers = core_count(jobs)
+    tasks = iter(tasks)
+    first = list(itertools.islice(tasks, 2))
+    tasks = itertools.chain(first, tasks)
+    is_serial = workers == 1 or len(first) < 2
+    results = map(work, tasks) if is_serial else _run_in_pool(work, tasks, workers)
+    return track(results, description, total)
+
+
+def track(items: Iterable[Result], description: str, total: int | None) -> Iterator[Result]:
+    """Yield `items` beneath a progress bar."""
+    if not sys.stderr.isatty():
+        return iter(items)
+    from rich import console, progress
+
+    stderr = console.Console(stderr=True)
+    return iter(progress.track(items, description, total=total, console=stderr, transient=True))
+
+
+def _run_in_pool(
+    work: Callable[[Task], Result], tasks: Iterator[Task], workers: int
+) -> Iterator[Result]:
+    # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
+    import loky
+
+    pool = loky.get_reusable_executor(
+        workers, env=_ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),)
+    )
+    running: set[Future[Result]] = set()
+    try:
+        while True:
+            for task in itertools.islice(tasks, 2 * workers - len(running)):
+                running.add(pool.submit(work, task))
+            if not running:
+                return
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    except BrokenExecutor as error:
+        raise WarehouseError(
+            "a worker process died, perhaps for lack of memory; run the command again to go on, "
+            "with a lower --jobs if it recurs"
+        ) from error
+    finally:
+        if running:
+            pool.shutdown(kill_workers=True)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    import signal
+    import threading
+    import time
+
+    def exit_when_orphaned() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.getppid() == parent:  # Windows starts workers through a launcher
+        threading.Thread(target=exit_when_orphaned, daemon=True).start()
