@@ -1,0 +1,127 @@
+"""Store proteins. A poorer source never replaces what a richer one said about an accession."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.errors import InputError
+from warehouse.ingest.files import Source
+from warehouse.ingest.proteins import (
+    CHUNK_CHARACTERS,
+    PROTEIN_SUFFIXES,
+    Chunk,
+    parse_chunk,
+    read_chunks,
+)
+from warehouse.loading.batch import Batch
+from warehouse.loading.claims import from_good_files, refuse_conflicts
+from warehouse.loading.staging import Staging, staging
+from warehouse.store import Writer
+from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
+from warehouse.store.writer import Merged
+from warehouse.tasks import run_tasks
+
+PROTEINS_PER_FILE = 50_000
+MIN_PARALLEL_CHUNKS = 16  # fewer are parsed in the time that workers take to start
+TYPICAL_COMPRESSION = 6
+
+_RANKS = {"labels": 0, "fasta": 1, "swissprot": 2}
+
+logger = logging.getLogger(__name__)
+
+
+def load_proteins(
+    writer: Writer, paths: Sequence[str | os.PathLike[str]], *, jobs: int | None
+) -> Batch:
+    """Store the entries of Swiss-Prot flat files and FASTA files."""
+    batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
+    sizes = [_expected_chunks(source) for source in batch.sources]
+    results = run_tasks(
+        _parse,
+        _chunks(batch),
+        description="Reading proteins",
+        jobs=jobs if sum(sizes) >= MIN_PARALLEL_CHUNKS else 1,
+        total=sum(int(size) + 1 for size in sizes),
+    )
+    faults: dict[str, int] = {}
+    with staging() as staged:
+        for path, line, result in results:
+            if not isinstance(result, InputError):
+                staged.add(path, result)
+            elif line <= faults.setdefault(result.path, line):
+                # Chunks finish in any order, and the file's first fault is the one to report.
+                faults[result.path] = line
+                batch.failures = [f for f in batch.failures if f.path != result.path] + [result]
+        refuse_conflicts(batch, staged.index(), "accession", "sequence_hash", "sequences")
+        batch.count(store_proteins(writer, staged, from_good_files(batch, staged.index())))
+    return batch
+
+
+def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merged:
+    """Store the staged entries in `index` that are new, or that supersede what is stored."""
+    rank = pl.col("origin").replace_strict(_RANKS, return_dtype=pl.Int8)
+    # Of an accession's repeats, the richest and newest wins, whatever the order of the files.
+    best = index.sort(rank, "revised_on", "content_hash").unique("accession", keep="last")
+    columns = ["accession", "origin", "sequence_hash", "content_hash"]
+    stored = pl.DataFrame(writer.snapshot.read(PROTEINS, columns)).with_columns(stored_rank=rank)
+    both = best.join(stored, on="accession", how="left", suffix="_stored").sort("accession")
+
+    is_new = pl.col("stored_rank").is_null()
+    is_outranked = rank < pl.col("stored_rank")
+    has_other_sequence = pl.col("sequence_hash") != pl.col("sequence_hash_stored")
+    # Label tables that agree on a sequence would otherwise take turns to rewrite its row.
+    has_news = (pl.col("content_hash") != pl.col("content_hash_stored")) & (
+        has_other_sequence | (pl.col("origin") != "labels")
+    )
+    warn_of_kept_sequences(both.filter(is_outranked, has_other_sequence), "has more annotation")
+    written = both.filter(is_new | (has_news & ~is_outranked))
+    replaced = written.filter(~is_new)["accession"].to_list()
+    for table in (PROTEINS, PROTEIN_FEATURES):
+        writer.retire(table, "accession", replaced)
+    for part in written.iter_slices(PROTEINS_PER_FILE):
+        entries = staged.take(part["row"]).sort_by("accession")
+        writer.add(PROTEINS, entries)
+        features = pc.list_flatten(entries["features"].combine_chunks())
+        writer.add(PROTEIN_FEATURES, pa.Table.from_struct_array(features))
+    return Merged(len(written) - len(replaced), len(replaced), len(both) - len(written))
+
+
+def warn_of_kept_sequences(ignored: pl.DataFrame, reason: str) -> None:
+    for (path,), rows in ignored.group_by("path", maintain_order=True):
+        logger.warning(
+            "%s: kept the stored sequence of %s (%d in all), which differs and %s; "
+            "give a variant an id of its own",
+            path,
+            ", ".join(rows["accession"].head(3)),
+            len(rows),
+            reason,
+        )
+
+
+def _expected_chunks(source: Source) -> float:
+    factor = TYPICAL_COMPRESSION if source.path.suffix.lower() == ".gz" else 1
+    size = source.path.stat().st_size if source.path.exists() else 0
+    return size * factor / CHUNK_CHARACTERS
+
+
+def _chunks(batch: Batch) -> Iterator[Chunk]:
+    for source in batch.sources:
+        try:
+            for chunk in read_chunks(source.path):
+                if any(failure.path == str(source.path) for failure in batch.failures):
+                    break  # the rest of a bad file is not worth reading
+                yield chunk
+        except InputError as error:
+            batch.failures.append(error)
+
+
+def _parse(chunk: Chunk) -> tuple[Path, int, pa.Table | InputError]:
+    try:
+        return chunk.path, chunk.first_line, parse_chunk(chunk)
+    except InputError as error:
+        return chunk.path, chunk.first_line, error
