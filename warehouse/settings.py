@@ -36,6 +36,7 @@ class SplitSettings:
 class QuaternarySettings:
     folds: int = setting(10, low=2, high=100)
     repeats: int = setting(5, low=1, high=100)
+    cost: float = setting(1000.0, low=0.001, high=1e6)
 
 
 @dataclass(frozen=True)
