@@ -50,11 +50,11 @@ class Warehouse:
     def __repr__(self) -> str:
         return f"Warehouse({str(self.store.root)!r})"
 
-    def ingest_structures(self, *paths: PathLike) -> "Batch":
-        """Store PDB and mmCIF files."""
+    def ingest_structures(self, *paths: PathLike, replace: bool = False) -> "Batch":
+        """Store PDB and mmCIF files; `replace` lets one take the id of an unrelated stored file."""
         from warehouse.loading.structures import load_structures
 
-        return self._ingest("structures", load_structures, paths, jobs=self.jobs)
+        return self._ingest("structures", load_structures, paths, replace=replace, jobs=self.jobs)
 
     def ingest_sites(self, *paths: PathLike) -> "Batch":
         """Store tables of annotated sites, one row per residue."""
@@ -69,6 +69,7 @@ class Warehouse:
         tolerance: float | None = None,
         max_tolerance: float | None = None,
         max_rmsd: float | None = None,
+        replace: bool = False,
     ) -> "Batch":
         """Store Jess files, and templates cut from stored structures by a table of residues.
 
@@ -83,12 +84,15 @@ class Warehouse:
             `tolerance`, so that weights have no effect.
         max_rmsd
             The largest RMSD of a candidate, in Å; 2 by default.
+        replace
+            Let a Jess file take the id of a stored template that came from elsewhere.
         """
-        from warehouse.ingest.templates import Limits
-        from warehouse.loading.templates import load_templates
+        from warehouse.loading.templates import LimitOptions, load_templates
 
-        limits = Limits(tolerance, max_tolerance, max_rmsd)
-        return self._ingest("templates", load_templates, paths, library=library, limits=limits)
+        limits = LimitOptions(tolerance, max_tolerance, max_rmsd)
+        return self._ingest(
+            "templates", load_templates, paths, library=library, limits=limits, replace=replace
+        )
 
     def ingest_proteins(self, *paths: PathLike) -> "Batch":
         """Store Swiss-Prot flat files and FASTA files."""

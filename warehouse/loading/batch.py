@@ -64,10 +64,7 @@ class Batch:
             {"path": path, "kind": self.kind, "cause": "; ".join(dict.fromkeys(texts))}
             for path, texts in causes.items()
         ]
-        rows.sort(key=lambda row: (row["path"], row["kind"]))
-        if rows != stored:
-            writer.clear(INGEST_ERRORS)
-            writer.add(INGEST_ERRORS, INGEST_ERRORS.from_records(rows))
+        writer.overwrite(INGEST_ERRORS, INGEST_ERRORS.from_records(rows))
 
     def __str__(self) -> str:
         text = f"{self.kind}: {self.added:,} added, {self.changed:,} changed, "

@@ -45,19 +45,21 @@ class Session:
         self.snapshot = snapshot
         self._defined: set[str] = set()
 
-    def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyConnection:
+    def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
+        """Run `query`. A statement that returns nothing gives a relation without rows."""
         if _READS_CATALOG.search(query):
             self._define(definitions.all_names(), with_comments=True)
         self._define(definitions.names_in(query))
         try:
-            return self.connection.execute(query, parameters)
+            result = self.connection.sql(query, params=parameters)
         except duckdb.CatalogException:
             # DuckDB suggests near-miss names, but only among the views that exist.
             self._define(definitions.all_names())
-            for statement in self.connection.extract_statements(query):
-                if statement.type == duckdb.StatementType.SELECT:
-                    self.connection.sql(statement, params=parameters)
+            last = self.connection.extract_statements(query)[-1]
+            if last.type == duckdb.StatementType.SELECT and last.query.strip() == query.strip():
+                self.connection.sql(query, params=parameters)
             raise
+        return self.connection.sql("select true as done limit 0") if result is None else result
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:
         return self.execute(query, parameters).fetchall()

@@ -82,7 +82,9 @@ def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
 def _inputs(name: str) -> list[str]:
     if name not in file_views():
         return []
-    sources = re.findall(r"\b(?:from|join)\s+(\w+)", re.sub("--.*", "", file_views()[name].query))
+    sources = re.findall(
+        r"\b(?:from|join|unpivot)\s+(\w+)", re.sub("--.*", "", file_views()[name].query)
+    )
     return [source for source in all_names() if source in sources and source != name]
 
 

@@ -49,6 +49,10 @@ class Table:
         return [column.name for column in self.columns]
 
     @property
+    def text_columns(self) -> list[str]:
+        return [column.name for column in self.columns if column.type == "varchar"]
+
+    @property
     def arrow_schema(self) -> "pa.Schema":
         import pyarrow as pa
 

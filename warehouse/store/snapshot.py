@@ -68,6 +68,9 @@ class Snapshot:
         }
         return json.dumps(content)
 
+    def __hash__(self) -> int:
+        return hash((self.root, self.number))
+
     def segments(self, table: Table) -> list[Segment]:
         return self.tables.get(table.name, [])
 
@@ -81,8 +84,12 @@ class Snapshot:
         """Changes whenever the table's rows do."""
         return hash_values([(file.sha256, file.live_rows) for file in self.files(table)])
 
+    def only(self, tables: Sequence[Table]) -> "Snapshot":
+        """Only the files of `tables`: small enough to send to a worker."""
+        return Snapshot(self.root, self.number, tables={t.name: self.segments(t) for t in tables})
+
     def narrowed(self, tables: Sequence[Table], keys: Collection[str]) -> "Snapshot":
-        """Only the files of `tables` that may hold `keys`: small enough to send to a worker."""
+        """Like `only`, and only the files that may hold `keys`."""
         ordered = sorted(keys)
         kept = {
             table.name: [
@@ -109,18 +116,27 @@ class Snapshot:
         import pyarrow as pa
 
         columns = list(columns or table.column_names)
-        source = self if keys is None else self.narrowed([table], keys)
-        parts = [
-            rows.select(columns)
-            for files, retired in source.segments(table)
-            for file in files
-            for rows in self.scan(table, file, retired, columns, keys, encoded)
-        ]
+        parts = list(self.read_parts(table, columns, keys=keys, encoded=encoded))
         if not parts:
             empty = table.arrow_schema.empty_table().select(columns)
             arrays = [empty[c].dictionary_encode() if c in encoded else empty[c] for c in columns]
             return pa.table(arrays, names=columns)
         return pa.concat_tables(parts)
+
+    def read_parts(
+        self,
+        table: Table,
+        columns: Sequence[str],
+        *,
+        keys: Collection[str] | None = None,
+        encoded: Sequence[str] = (),
+    ) -> Iterator["pa.Table"]:
+        """Like `read`, a row group at a time."""
+        source = self if keys is None else self.narrowed([table], keys)
+        for files, retired in source.segments(table):
+            for file in files:
+                for rows in self.scan(table, file, retired, columns, keys, encoded):
+                    yield rows.select(columns)
 
     def scan(
         self,

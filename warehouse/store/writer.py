@@ -75,6 +75,14 @@ class Writer:
         """Drop all committed rows."""
         self._cleared.add(table.name)
 
+    def overwrite(self, table: Table, rows: "pa.Table") -> None:
+        """Make `rows` the whole table. If it has just those already, its files stay."""
+        rows = table.conform(rows).cast(table.arrow_schema)
+        rows = rows.sort_by([(column, "ascending") for column in table.key])
+        if rows.num_rows != self.snapshot.row_count(table) or rows != self.snapshot.read(table):
+            self.clear(table)
+            self.add(table, rows)
+
     def merge(self, table: Table, rows: "pa.Table", *, by: Sequence[str] | None = None) -> Merged:
         """Replace each group of rows that differs from what is stored, and add the new groups.
 

@@ -10,6 +10,7 @@ from warehouse.store.tables.structures import (
 )
 
 TEMPLATE_ID = Column("template_id", "varchar", "The template")
+CANDIDATE_ID = Column("candidate_id", "varchar", "Hash of template, structure and residues; unique")
 FAMILY = Column("family", "varchar", "Enzyme family or reaction class, such as M0798")
 ROLE = Column("role", "varchar", "catalytic, cofactor_binding, modified or main_chain")
 
@@ -26,6 +27,9 @@ SITES = Table(
         ROLE,
         Column("is_complete", "boolean", "Whether the site has all of its family's residues"),
         Column("evidence", "varchar", "How the site is known, such as literature or homology"),
+        Column(
+            "source_structure_id", "varchar", "For a site that `build transfer` made: its origin"
+        ),
     ),
 )
 
@@ -41,6 +45,7 @@ TEMPLATES = Table(
         Column("source_structure_id", "varchar", "The structure that it was cut from"),
         Column("uniprot_accession", "varchar", "UniProt entry of that structure"),
         Column("origin", "varchar", "residues (a table of them), jess (a file) or mcsa"),
+        Column("source_path", "varchar", "The Jess file that it was read from"),
         Column("tolerance", "double", "How far, in Å, a distance may be from the template's"),
         Column("max_tolerance", "double", "Ceiling on tolerance plus two atoms' weights"),
         Column("max_rmsd", "double", "Largest RMSD of a candidate, in Å"),
@@ -66,7 +71,7 @@ TEMPLATE_ATOMS = Table(
         Column("element", "varchar", "Element symbol"),
         Column("match_mode", "integer", "Jess match mode: which atoms it can be matched to"),
         Column("other_residues", "varchar", "One-letter codes of further residues that match"),
-        Column("equivalent_name", "varchar", "Another atom name that matches, as OD2 for OD1"),
+        Column("is_paired", "boolean", "Whether it swaps names with a twin, as OD1 with OD2"),
         Column("weight", "double", "Jess distance weight: extra tolerance in Å"),
         *POSITION,
     ),
@@ -93,7 +98,7 @@ CANDIDATES = Table(
     ("structure_id", "candidate_id"),
     (
         STRUCTURE_ID,
-        Column("candidate_id", "varchar", "Hash of template, structure and residues; unique"),
+        CANDIDATE_ID,
         TEMPLATE_ID,
         Column("residues", "varchar", "The matched residues, in the template's order"),
         Column("rmsd", "double", "RMSD in Å after the best proper rotation"),

@@ -1,0 +1,64 @@
+"""Between Arrow columns and the NumPy arrays that kernels take."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+
+def encode(column: pa.ChunkedArray) -> tuple[np.ndarray, list]:
+    """Each row's code, and the values that the codes stand for. Null is a value too."""
+    if not pa.types.is_dictionary(column.type):
+        column = column.dictionary_encode()
+    array = column.combine_chunks()
+    values = array.dictionary.to_pylist()
+    codes = array.indices.fill_null(len(values)) if array.null_count else array.indices
+    return codes.to_numpy(), [*values, None]
+
+
+def encode_rows(columns: Sequence[tuple[np.ndarray, list]]) -> tuple[np.ndarray, list[tuple]]:
+    """Like `encode`, for the rows of several encoded columns. Only rows that occur get a code."""
+    combined = np.zeros(len(columns[0][0]), np.int64)
+    for codes, values in columns:
+        combined *= len(values)
+        combined += codes
+    encoded = pa.array(combined).dictionary_encode()
+    shape = [len(values) for _, values in columns]
+    parts = np.unravel_index(encoded.dictionary.to_numpy(), shape)
+    decoded = [
+        [values[i] for i in part.tolist()] for part, (_, values) in zip(parts, columns, strict=True)
+    ]
+    return encoded.indices.to_numpy(), list(zip(*decoded, strict=True))
+
+
+def offsets_of(counts: np.ndarray) -> np.ndarray:
+    """Where each of several runs starts, and where the last one ends."""
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=offsets[1:])
+    return offsets
+
+
+def run_offsets(codes: np.ndarray) -> np.ndarray:
+    """The offsets of the runs of equal values."""
+    if len(codes) == 0:
+        return np.zeros(1, np.int64)
+    return np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1, [len(codes)]])
+
+
+def list_array(values: np.ndarray | pa.Array, counts: np.ndarray) -> pa.ListArray:
+    """`values` cut into lists of these lengths."""
+    return pa.ListArray.from_arrays(offsets_of(counts).astype(np.int32), pa.array(values))
+
+
+def positions(rows: pa.Table) -> np.ndarray:
+    """Columns x, y and z as an (n, 3) array, with the three decimals that files give."""
+    xyz = np.empty((rows.num_rows, 3))
+    for index, axis in enumerate("xyz"):
+        xyz[:, index] = rows[axis].to_numpy()
+    return xyz.round(3, out=xyz)
+
+
+def flatten(lists: pa.ChunkedArray) -> np.ndarray:
+    """The items of a column of lists, end to end, in an array of their own."""
+    empty = np.empty(0, pa.array([], lists.type.value_type).to_numpy().dtype)
+    return np.concatenate([empty, *(chunk.flatten().to_numpy() for chunk in lists.chunks)])

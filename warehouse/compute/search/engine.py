@@ -1,0 +1,126 @@
+"""Search batches of structures with a set of templates."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from warehouse.compute.columns import offsets_of, run_offsets
+from warehouse.compute.search import walk
+from warehouse.compute.search.matching import Matcher, branch
+from warehouse.compute.search.plan import make_plan
+from warehouse.compute.search.rows import Matches, candidate_rows
+from warehouse.compute.search.shells import index_structure
+from warehouse.compute.search.structures import Structure, StructureBatch
+from warehouse.compute.search.symmetry import distinct_under_symmetry
+from warehouse.compute.search.templates import TemplateSet
+from warehouse.errors import WarehouseError
+
+MAX_CANDIDATES = 2**19  # in one structure
+MAX_STEPS = 50_000_000  # of one template, around one pivot atom
+PAIRS_PER_PART = 4_000_000  # DALI scores in one table of results, which bounds memory
+
+
+class SearchLimitError(WarehouseError):
+    """A template matches a structure in too many ways."""
+
+    def __init__(self, structure_id: str, template_id: str, excess: str) -> None:
+        super().__init__(structure_id, template_id, excess)
+        self.structure_id = structure_id
+
+    def __str__(self) -> str:
+        structure_id, template_id, excess = self.args
+        return (
+            f"{structure_id} was not searched: template {template_id} {excess}; "
+            "lower its tolerance or max_rmsd, or make its atoms more specific"
+        )
+
+
+class Searcher:
+    """A set of templates, prepared for any number of searches."""
+
+    def __init__(self, templates: TemplateSet, *, modified_residues: bool = True) -> None:
+        self.templates = templates
+        self._matcher = Matcher(templates.classes, modified_residues=modified_residues)
+        self._plan = make_plan(templates, self._matcher.abundance())
+        self._is_anchor_class = np.isin(np.arange(len(templates.classes)), self._plan.shell_class)
+        self._atom_count = templates.atom_count
+        self._most_atoms = most = int(self._atom_count.max(initial=1))
+        self._scratch = walk.Scratch(
+            np.zeros(most, walk.FRAME),
+            np.zeros((most, 3)),
+            np.ones(most),
+            np.zeros(len(templates.ids) + 1, np.int32),
+        )
+
+    def search(self, batch: StructureBatch, failures: list[SearchLimitError]) -> Iterator[pa.Table]:
+        """Yield rows of `candidates`. A structure that passes a limit adds to `failures` instead."""
+        accepts = self._matcher.table(batch.kinds)
+        branches = np.array([branch(kind.name) for kind in batch.kinds], np.uint8)
+        kinds, classes = np.nonzero(accepts & self._is_anchor_class)
+        members = offsets_of(np.bincount(kinds, minlength=len(accepts))), classes.astype(np.int32)
+        per_part = max(PAIRS_PER_PART // self._most_atoms**2 * 2, 1)
+        found: list[Matches] = []
+        waiting = 0
+        for index, structure in enumerate(batch):
+            lookup = walk.Lookup(accepts, branches, run_offsets(structure.residue))
+            try:
+                template, atoms = self._find(batch.ids[index], structure, lookup, members)
+            except SearchLimitError as error:
+                failures.append(error)
+                continue
+            for start in range(0, len(template), per_part):
+                part = slice(start, start + per_part)
+                found.append(
+                    Matches.of(index, structure, self._atom_count, template[part], atoms[part])
+                )
+                waiting += len(found[-1].template)
+                if waiting >= per_part:
+                    yield candidate_rows(self.templates, batch, found)
+                    found, waiting = [], 0
+        if found:
+            yield candidate_rows(self.templates, batch, found)
+
+    def _find(
+        self,
+        structure_id: str,
+        structure: Structure,
+        lookup: walk.Lookup,
+        members: tuple[np.ndarray, np.ndarray],
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The template and atoms of each match, by template and then by RMSD."""
+        capacity = min(1 << (len(structure.kind) // 2).bit_length(), MAX_CANDIDATES)
+        while True:
+            index = index_structure(structure, self._plan, members, len(self.templates.classes))
+            hits = _empty_hits(capacity, self._most_atoms)
+            status, culprit = walk.find_hits(
+                structure, self._plan, lookup, *index, self._scratch, hits, MAX_STEPS
+            )
+            if status == walk.DONE:
+                break
+            if status == walk.TABLE_FULL and capacity < MAX_CANDIDATES:
+                capacity = min(capacity * 8, MAX_CANDIDATES)
+                continue
+            excess = f"needs over {MAX_STEPS:,} steps around one atom"
+            if status == walk.TABLE_FULL:
+                culprit = int(np.bincount(hits.template).argmax())
+                excess = f"takes it past the limit of {MAX_CANDIDATES:,} candidates"
+            raise SearchLimitError(structure_id, self.templates.ids[culprit].as_py(), excess)
+        count = hits.count[0]
+        order = np.lexsort((hits.squares[:count], hits.template[:count]))
+        template, atoms = hits.template[order], hits.atoms[order]
+        if structure.own_count < len(structure.kind):
+            keep = distinct_under_symmetry(structure, self.templates, template, atoms)
+            return template[keep], atoms[keep]
+        return template, atoms
+
+
+def _empty_hits(capacity: int, most_atoms: int) -> walk.Hits:
+    return walk.Hits(
+        slots=np.full(2 * capacity, -1, np.int32),
+        key=np.empty(capacity, np.uint64),
+        template=np.empty(capacity, np.int32),
+        squares=np.empty(capacity),
+        atoms=np.zeros((capacity, most_atoms), np.int32),
+        count=np.zeros(1, np.int64),
+    )

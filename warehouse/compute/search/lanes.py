@@ -1,0 +1,78 @@
+"""Operations on 16 points at once, as Numba intrinsics.
+
+LLVM maps these vectors to whatever the processor has: one AVX-512 register, two of AVX2 or four of
+NEON. Numba's own vectoriser does not produce the bit masks that the search walks.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 16
+
+
+def _load(context: Any, builder: Any, array_type: Any, array: Any, indices: list[Any]) -> Any:
+    """`LANES` adjacent items of `array`, with no bounds check."""
+    view = context.make_array(array_type)(context, builder, array)
+    pointer = cgutils.get_item_pointer(context, builder, array_type, view, indices)
+    vector = ir.VectorType(context.get_data_type(array_type.dtype), LANES)
+    return builder.load(builder.bitcast(pointer, vector.as_pointer()), typ=vector, align=1)
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, LANES), None)
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+def _to_bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+
+@intrinsic
+def in_shell(_: Any, points: Any, start: Any, x: Any, y: Any, z: Any, low: Any, high: Any) -> Any:
+    """Bit i is set if point `start + i` lies at a squared distance of `low` to `high` from x, y, z.
+
+    `points` is a float32 array of shape (3, n), padded so that all 16 can be read.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, first, *scalars = arguments
+        *centre, lowest, highest = (_repeat(builder, scalar) for scalar in scalars)
+        total = None
+        for axis, coordinate in enumerate(centre):
+            row = _load(context, builder, points, array, [first.type(axis), first])
+            offset = builder.fsub(row, coordinate)
+            square = builder.fmul(offset, offset, flags=["contract"])
+            total = square if total is None else builder.fadd(total, square, flags=["contract"])
+        above = builder.fcmp_ordered(">=", total, lowest)
+        return _to_bits(builder, builder.and_(above, builder.fcmp_ordered("<=", total, highest)))
+
+    return types.int64(points, types.intp, *[types.float32] * 5), generate
+
+
+@intrinsic
+def have_bit(_: Any, flags: Any, row: Any, start: Any, bit: Any) -> Any:
+    """Bit i is set if `flags[row, start + i]`, a uint32, shares a bit with `bit`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, *indices, wanted = arguments
+        shared = builder.and_(
+            _load(context, builder, flags, array, indices), _repeat(builder, wanted)
+        )
+        return _to_bits(builder, builder.icmp_unsigned("!=", shared, shared.type(None)))
+
+    return types.int64(flags, types.intp, types.intp, types.uint32), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, mask: Any) -> Any:
+    """The position of the lowest set bit of a mask that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate

@@ -1,0 +1,154 @@
+"""Matches as rows of the table `candidates`."""
+
+import string
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.compute.columns import encode, list_array, offsets_of
+from warehouse.compute.jit import kernel
+from warehouse.compute.search.scores import score_matches
+from warehouse.compute.search.structures import Structure, StructureBatch
+from warehouse.compute.search.templates import TemplateSet
+from warehouse.compute.search.walk import mix
+from warehouse.hashing import hash_bytes
+
+_DIGITS = np.frombuffer((string.digits + string.ascii_letters).encode(), np.uint8)
+_ID_LENGTH = 12  # the longest text that DuckDB holds inline, which makes joins fast
+
+
+class Matches(NamedTuple):
+    structure: np.ndarray  # per match: index in the batch
+    template: np.ndarray
+    position: np.ndarray  # this and the rest are per atom, match after match
+    atom_index: np.ndarray
+    symmetry_copy: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        index: int,
+        structure: Structure,
+        atom_count: np.ndarray,
+        template: np.ndarray,
+        atoms: np.ndarray,
+    ) -> "Matches":
+        """From `atoms`, which has a padded row for each match in one structure."""
+        flat = atoms[np.arange(atoms.shape[1]) < atom_count[template, None]]
+        columns = (structure.position, structure.atom_index, structure.symmetry_copy)
+        owner = np.full(len(template), index, np.int32)
+        return cls(owner, template, *(column[flat] for column in columns))
+
+
+def candidate_rows(
+    templates: TemplateSet, batch: StructureBatch, parts: Sequence[Matches]
+) -> pa.Table:
+    matches = Matches(*map(np.concatenate, zip(*parts, strict=True)))
+    scores = score_matches(templates, matches.template, matches.position)
+    atom_count = templates.atom_count[matches.template]
+    residue_count = templates.residue_count[matches.template]
+
+    # Each matched residue is known by the first of its atoms in the template.
+    leading = np.empty(residue_count.sum(), np.int64)
+    _leading_atoms(templates.offsets, templates.residue, matches.template, residue_count, leading)
+    atoms = matches.atom_index[leading] + np.repeat(
+        batch.atom_offsets[matches.structure], residue_count
+    )
+    copies = matches.symmetry_copy[leading]
+    labels, residue_keys = _describe_residues(batch, atoms, copies)
+
+    used, template_code = np.unique(matches.template, return_inverse=True)
+    template_ids = templates.ids.take(used)
+    ids = np.empty((len(matches.template), _ID_LENGTH), np.uint8)
+    seeds = (
+        _hashes(batch.ids, "s")[matches.structure]
+        ^ _hashes(template_ids.to_pylist(), "t")[template_code]
+    )
+    _write_ids(seeds, offsets_of(residue_count), residue_keys, _DIGITS, ids)
+    return pa.table(
+        {
+            "structure_id": pa.DictionaryArray.from_arrays(matches.structure, batch.ids),
+            "candidate_id": pa.array(ids.view(f"S{_ID_LENGTH}")[:, 0]).cast(pa.string()),
+            "template_id": pa.DictionaryArray.from_arrays(
+                template_code.astype(np.int32), template_ids
+            ),
+            "residues": pc.binary_join(list_array(labels, residue_count), ", "),
+            "rmsd": np.sqrt(scores.umd),
+            "umd": scores.umd,
+            "mds": scores.mds,
+            "deviations": list_array(scores.deviations, atom_count),
+            "dali_scores": list_array(scores.dali_scores, atom_count * (atom_count - 1) // 2),
+            "coordinates": list_array(scores.coordinates.ravel(), 3 * atom_count),
+            "atom_indexes": list_array(matches.atom_index, atom_count),
+            "residue_indexes": list_array(batch.residue_index[atoms], residue_count),
+            "symmetry_copies": list_array(copies, residue_count),
+        }
+    )
+
+
+def _describe_residues(
+    batch: StructureBatch, atoms: np.ndarray, copies: np.ndarray
+) -> tuple[pa.Array, np.ndarray]:
+    """For the residue of each atom: a label such as `HIS 57 A`, and numbers that identify it."""
+    rows = batch.residue_row[atoms]
+    names = pa.array([kind.residue_name for kind in batch.kinds]).take(batch.kind[atoms])
+    number = batch.residues["residue_number"].to_numpy()[rows]
+    code, codes = encode(batch.residues["insertion_code"].take(rows))
+    chain = batch.chain[rows]
+    endings = pa.array(["", "", *(f"-{copy}" for copy in range(2, copies.max() + 1))])
+    labels = pc.binary_join_element_wise(
+        *(names, " ", pa.array(number).cast(pa.string()), pa.array(codes).take(code)),
+        *(" ", pa.array(batch.chains).take(chain), endings.take(copies), ""),
+    )
+    keys = np.column_stack(
+        [
+            _hashes(batch.chains, "c")[chain] ^ _hashes(codes, "i")[code],
+            *(column.astype(np.uint64) for column in (number, copies, batch.namesakes[rows])),
+        ]
+    )
+    return pc.ascii_rtrim_whitespace(labels), keys
+
+
+def _hashes(names: Sequence[str | None], salt: str) -> np.ndarray:
+    return np.array(
+        [int(hash_bytes(f"{salt}{name}".encode())[:16], 16) for name in names], np.uint64
+    )
+
+
+@kernel
+def _leading_atoms(
+    offsets: np.ndarray,
+    residue: np.ndarray,
+    template: np.ndarray,
+    residue_count: np.ndarray,
+    leading: np.ndarray,
+) -> None:
+    first_atom = first_residue = 0
+    for match in range(len(template)):
+        start, stop = offsets[template[match]], offsets[template[match] + 1]
+        for atom in range(stop - 1, start - 1, -1):
+            leading[first_residue + residue[atom]] = first_atom + atom - start
+        first_atom += stop - start
+        first_residue += residue_count[match]
+
+
+@kernel
+def _write_ids(
+    seeds: np.ndarray, offsets: np.ndarray, keys: np.ndarray, digits: np.ndarray, ids: np.ndarray
+) -> None:
+    """Hash each match's seed and residues, in any order, to `c` and 11 letters or digits."""
+    base = np.uint64(len(digits))
+    for match in range(len(seeds)):
+        total = np.uint64(0)
+        for residue in range(offsets[match], offsets[match + 1]):
+            value = seeds[match]
+            for key in keys[residue]:
+                value = mix(value ^ key)
+            total += value
+        ids[match, 0] = ord("c")
+        for place in range(1, ids.shape[1]):
+            ids[match, place] = digits[total % base]
+            total //= base

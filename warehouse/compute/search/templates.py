@@ -1,0 +1,57 @@
+"""Templates as arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.compute.columns import encode, encode_rows, offsets_of, positions
+from warehouse.compute.search.matching import AtomClass, atom_class, branch
+
+
+@dataclass(frozen=True)
+class TemplateSet:
+    """Template `t` has the atoms from `offsets[t]` up to `offsets[t + 1]`, in its own order."""
+
+    ids: pa.Array
+    offsets: np.ndarray
+    residue_count: np.ndarray
+    limits: np.ndarray  # tolerance, max_tolerance and max_rmsd of each template
+    classes: list[AtomClass]
+    atom_class: np.ndarray  # this and the rest are per atom
+    residue: np.ndarray  # from 0, within the template
+    position: np.ndarray
+    weight: np.ndarray
+    branch: np.ndarray  # 1 or 2 for an atom that has a twin, else 0
+
+    @classmethod
+    def from_tables(cls, templates: pa.Table, atoms: pa.Table) -> "TemplateSet":
+        """From rows of `templates`, and of `template_atoms`, which may hold other templates too."""
+        templates = templates.sort_by("template_id")
+        ids = templates["template_id"].combine_chunks()
+        atoms = atoms.append_column("template", pc.index_in(atoms["template_id"], ids))
+        atoms = atoms.filter(atoms["template"].is_valid())
+        atoms = atoms.sort_by([("template", "ascending"), ("atom_number", "ascending")])
+        columns = ("match_mode", "atom_name", "element", "residue_name", "other_residues")
+        spelling, spellings = encode_rows([encode(atoms[column]) for column in columns])
+        classes: dict[AtomClass, int] = {}
+        class_of = [classes.setdefault(atom_class(*row), len(classes)) for row in spellings]
+        branches = np.array([branch(name) for _, name, *_ in spellings], np.int8)
+        limits = [templates[name].to_numpy() for name in ("tolerance", "max_tolerance", "max_rmsd")]
+        return cls(
+            ids=ids,
+            offsets=offsets_of(templates["atom_count"].to_numpy()),
+            residue_count=np.array(templates["residue_count"].to_numpy()),
+            limits=np.column_stack(limits),
+            classes=list(classes),
+            atom_class=np.array(class_of, np.int32)[spelling],
+            residue=atoms["template_residue"].to_numpy() - 1,
+            position=positions(atoms),
+            weight=np.array(atoms["weight"].to_numpy()),
+            branch=branches[spelling] * atoms["is_paired"].to_numpy(),
+        )
+
+    @property
+    def atom_count(self) -> np.ndarray:
+        return np.diff(self.offsets)

@@ -1,0 +1,305 @@
+"""The depth-first walk over assignments of a structure's atoms to a template's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
+from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
+from warehouse.compute.search.shells import Grid, Points, Shells, build_shell, first_lanes
+from warehouse.compute.search.structures import Structure
+from warehouse.compute.superposition import least_squares, moments, must_exceed, squared_distance
+
+DONE, TABLE_FULL, TOO_MANY_STEPS = 0, 1, 2
+
+FRAME = np.dtype(
+    [
+        ("start", np.int32),  # the points that are left to try: `mask` from `start`, up to `stop`
+        ("stop", np.int32),
+        ("mask", np.int32),
+        ("atom", np.int32),  # this and the rest describe the atom that is placed now
+        ("residue", np.int32),
+        ("conformer", np.int32),
+        ("x", np.float32),
+        ("y", np.float32),
+        ("z", np.float32),
+    ],
+    align=True,
+)
+
+
+class Lookup(NamedTuple):
+    accepts: np.ndarray  # (kinds, classes)
+    branch: np.ndarray  # of each kind
+    residue_offsets: np.ndarray  # of the structure's atoms
+
+
+class Scratch(NamedTuple):
+    frames: np.ndarray  # `FRAME`, one per step
+    site: np.ndarray  # the placed atoms' exact positions
+    ones: np.ndarray
+    screened: np.ndarray  # the templates worth trying at this pivot
+
+
+class Hits(NamedTuple):
+    """The best assignment so far for each template and set of residues, in a hash table."""
+
+    slots: np.ndarray  # a row of the arrays below, or -1; twice as long, and a power of two
+    key: np.ndarray
+    template: np.ndarray
+    squares: np.ndarray  # the sum of squared deviations
+    atoms: np.ndarray  # (rows, most atoms), in the template's own order
+    count: np.ndarray  # one number
+
+
+@inlined
+def mix(value: np.uint64) -> np.uint64:
+    """Scramble 64 bits (the SplitMix64 finaliser)."""
+    value = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@kernel
+def find_hits(
+    structure: Structure,
+    plan: Plan,
+    lookup: Lookup,
+    points: Points,
+    grid: Grid,
+    shells: Shells,
+    scratch: Scratch,
+    hits: Hits,
+    max_steps: int,
+) -> tuple[int, int]:
+    """Fill `hits`. Returns a status and, unless that is `DONE`, the template that it concerns."""
+    occupied, screened = shells.occupied, scratch.screened
+    for pivot in range(structure.own_count):
+        shells.end[0] = grid.end
+        for group in range(len(plan.group_class)):
+            if not lookup.accepts[structure.kind[pivot], plan.group_class[group]]:
+                continue
+            for entry in range(
+                plan.group_shell_offsets[group], plan.group_shell_offsets[group + 1]
+            ):
+                _need_shell(plan.group_shells[entry], pivot, plan, points, grid, shells)
+            count = 0
+            for index in range(plan.group_offsets[group], plan.group_offsets[group + 1]):
+                passes = True
+                for level in range(SCREENED):
+                    shell = np.uint32(plan.screen_shell[index, level])
+                    passes &= (occupied[shell] & plan.screen_bins[index, level]) != 0
+                screened[count] = index
+                count += passes
+            for entry in range(count):
+                template = plan.templates[screened[entry]]
+                status = _walk(
+                    template,
+                    pivot,
+                    structure,
+                    plan,
+                    lookup,
+                    points,
+                    grid,
+                    shells,
+                    scratch,
+                    hits,
+                    max_steps,
+                )
+                if status != DONE:
+                    return status, template.index
+    return DONE, -1
+
+
+@inlined
+def _need_shell(
+    shell: int, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
+) -> None:
+    if shells.pivot[shell] != pivot:
+        build_shell(
+            shell, plan.shell_class[shell], plan.shell_radius[shell], pivot, points, grid, shells
+        )
+
+
+@inlined
+def _walk(
+    template: np.record,
+    pivot: int,
+    structure: Structure,
+    plan: Plan,
+    lookup: Lookup,
+    points: Points,
+    grid: Grid,
+    shells: Shells,
+    scratch: Scratch,
+    hits: Hits,
+    steps_left: int,
+) -> int:
+    """Record every match of one template that has this pivot."""
+    frames, steps, first = scratch.frames, plan.steps, template.first_step
+    anchors, last = template.residues, template.atoms - 1
+    frames[0].start, frames[0].stop, frames[0].mask = pivot, pivot + 1, 1
+    level, slot, key, bound = 0, 0, np.uint64(0), template.max_squares
+    while level >= 0:
+        frame, step = frames[level], steps[first + level]
+        if frame.mask == 0:
+            frame.start += LANES
+            if frame.start < frame.stop:
+                frame.mask = _fitting(template, level, frames, plan.bounds, points.xyz)
+            else:
+                level -= 1
+            continue
+        point = frame.start + lowest_bit(frame.mask)
+        frame.mask &= frame.mask - 1
+        atom = points.atom[point]
+        if not _may_place(atom, level, anchors, first, steps, frames, structure, lookup):
+            continue
+        frame.x, frame.y, frame.z = points.xyz[0, point], points.xyz[1, point], points.xyz[2, point]
+
+        if level >= anchors - 1:
+            steps_left -= 1
+            if steps_left < 0:
+                return TOO_MANY_STEPS
+            if level == anchors - 1:  # the residues are now known, and so is the score to beat
+                key = _key(template, frames)
+                slot = _slot(hits, key)
+                bound = (
+                    template.max_squares if hits.slots[slot] < 0 else hits.squares[hits.slots[slot]]
+                )
+            if level == last or bound < template.max_squares:
+                for placed in range(level + 1):
+                    for axis in range(3):
+                        scratch.site[placed, axis] = structure.position[frames[placed].atom, axis]
+                sums, _, _ = moments(scratch.site, plan.position[first:], scratch.ones, level + 1)
+                if must_exceed(sums, bound):  # more atoms can only add to the deviations
+                    continue
+                if level == last:
+                    if _is_within_tolerance(template, plan, scratch.site):
+                        bound = least_squares(sums)
+                        if not _record(hits, slot, key, bound, template, steps, frames):
+                            return TABLE_FULL
+                    continue
+
+        level += 1
+        frame, step = frames[level], steps[first + level]
+        if level < anchors:
+            _need_shell(step.shell, pivot, plan, points, grid, shells)
+            frame.start = shells.starts[step.shell, step.first_bin]
+            frame.stop = shells.starts[step.shell, step.last_bin + 1]
+        else:
+            residue = frames[step.anchor].residue
+            frame.start, frame.stop = (
+                lookup.residue_offsets[residue],
+                lookup.residue_offsets[residue + 1],
+            )
+        frame.mask = _fitting(template, level, frames, plan.bounds, points.xyz)
+    return DONE
+
+
+@inlined
+def _fitting(
+    template: np.record, level: int, frames: np.ndarray, bounds: np.ndarray, xyz: np.ndarray
+) -> int:
+    """Which of a frame's next 16 points lie at the right distance from every placed atom."""
+    start = frames[level].start
+    mask = first_lanes(frames[level].stop - start)
+    row = template.first_pair + level * (level - 1) // 2
+    for earlier in range(level):
+        at = frames[earlier]
+        mask &= in_shell(
+            xyz, start, at.x, at.y, at.z, bounds[row + earlier, 0], bounds[row + earlier, 1]
+        )
+    return mask
+
+
+@inlined
+def _may_place(
+    atom: int,
+    level: int,
+    anchors: int,
+    first: int,
+    steps: np.ndarray,
+    frames: np.ndarray,
+    structure: Structure,
+    lookup: Lookup,
+) -> bool:
+    """Note `atom` in its frame, and apply the rules that are not about distances."""
+    frame, step = frames[level], steps[first + level]
+    frame.atom, frame.conformer = atom, structure.altloc[atom]
+    if level < anchors:
+        frame.residue = structure.residue[atom]
+        is_new = True
+        for earlier in range(level):
+            is_new &= frames[earlier].residue != frame.residue
+        return is_new
+    if not lookup.accepts[structure.kind[atom], step.atom_class]:
+        return False
+    conformer = frames[step.previous].conformer
+    if conformer:
+        if frame.conformer and frame.conformer != conformer:
+            return False
+        frame.conformer = conformer
+    if step.twin == level:
+        return True
+    # A ring turns over as a whole: its paired atoms all swap names, or none does.
+    is_swapped = lookup.branch[structure.kind[atom]] != step.branch
+    twin_branch = lookup.branch[structure.kind[frames[step.twin].atom]]
+    return is_swapped == (twin_branch != steps[first + step.twin].branch)
+
+
+@inlined
+def _is_within_tolerance(template: np.record, plan: Plan, site: np.ndarray) -> bool:
+    """The distance test in double precision."""
+    first = template.first_step
+    passes = True
+    for i in range(template.atoms):
+        for j in range(i):
+            found = np.sqrt(squared_distance(site, i, site, j))
+            wanted = np.sqrt(squared_distance(plan.position, first + i, plan.position, first + j))
+            tolerance = pair_tolerance(template, plan.weight, first + i, first + j)
+            passes &= (abs(found - wanted) <= tolerance) & (found >= MIN_SEPARATION)
+    return passes
+
+
+@inlined
+def _key(template: np.record, frames: np.ndarray) -> np.uint64:
+    """A hash of the template and the chosen residues, whatever their order."""
+    key = np.uint64(0)
+    for level in range(template.residues):
+        key += mix((np.int64(template.index) << 32) + frames[level].residue)
+    return key
+
+
+@inlined
+def _slot(hits: Hits, key: np.uint64) -> int:
+    """The slot that has `key`, or else the one where it belongs."""
+    last = len(hits.slots) - 1
+    slot = np.int64(key >> np.uint64(1)) & last
+    while hits.slots[slot] >= 0 and hits.key[hits.slots[slot]] != key:
+        slot = (slot + 1) & last
+    return slot
+
+
+@inlined
+def _record(
+    hits: Hits,
+    slot: int,
+    key: np.uint64,
+    squares: float,
+    template: np.record,
+    steps: np.ndarray,
+    frames: np.ndarray,
+) -> bool:
+    """Keep the placed atoms as the best for their residues. False if the table is full."""
+    if hits.slots[slot] < 0:
+        if hits.count[0] == len(hits.key):
+            return False
+        hits.slots[slot] = hits.count[0]
+        hits.count[0] += 1
+    row = hits.slots[slot]
+    hits.key[row], hits.template[row], hits.squares[row] = key, template.index, squares
+    for level in range(template.atoms):
+        hits.atoms[row, steps[template.first_step + level].atom] = frames[level].atom
+    return True

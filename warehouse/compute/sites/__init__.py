@@ -1,0 +1,1 @@
+"""Learning to tell true active sites from chance matches (Kato & Nagano 2011), and beyond."""

@@ -1,0 +1,182 @@
+"""Fit and apply all of the paper's learned scores, one template at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.compute.columns import flatten, offsets_of
+from warehouse.compute.jit import kernel
+from warehouse.compute.search import TemplateSet
+from warehouse.compute.sites.dsds import fit_dsds
+from warehouse.compute.sites.postprocessing import fit_logistic, fit_pints, log_deviation
+from warehouse.compute.sites.wmd import fit_wmd
+from warehouse.compute.superposition import least_squares, moments
+
+SCORES = ("UMD", "WMD", "MDS", "DSDS")
+COMBINATIONS = (
+    *(f"{score}-Direct" for score in SCORES),
+    *(f"{score}-LR" for score in SCORES),
+    *(f"{score}-PINTS" for score in SCORES[:2]),
+)
+MATCH_COLUMNS = ("template_id", "umd", "mds", "coordinates", "dali_scores")
+
+_SIGNS = np.array([-1.0, -1.0, 1.0, 1.0])  # deviations are best when low
+
+
+class Matches(NamedTuple):
+    """Rows of `candidates`, of any templates."""
+
+    template: np.ndarray  # index in a `TemplateSet`
+    umd: np.ndarray
+    mds: np.ndarray
+    coordinates: np.ndarray  # (atoms of all rows, 3)
+    atom_offsets: np.ndarray
+    dali_scores: np.ndarray
+    pair_offsets: np.ndarray
+
+    @classmethod
+    def from_rows(cls, rows: pa.Table, templates: TemplateSet) -> "Matches":
+        template = np.array(pc.index_in(rows["template_id"], templates.ids).to_numpy())
+        atoms = templates.atom_count[template]
+        return cls(
+            template,
+            *(np.array(rows[name].to_numpy()) for name in ("umd", "mds")),
+            *(flatten(rows["coordinates"]).reshape(-1, 3), offsets_of(atoms)),
+            *(flatten(rows["dali_scores"]), offsets_of(atoms * (atoms - 1) // 2)),
+        )
+
+
+class Models(NamedTuple):
+    """One model, at most, for each template of a `TemplateSet`."""
+
+    is_fitted: np.ndarray
+    atom_weights: np.ndarray  # lined up with the set's atoms
+    pair_coefficients: np.ndarray
+    pair_offsets: np.ndarray
+    dsds_bias: np.ndarray
+    intercepts: np.ndarray  # (templates, 6)
+    slopes: np.ndarray
+
+    @classmethod
+    def from_rows(cls, rows: pa.Table, templates: TemplateSet) -> "Models":
+        """From rows of `site_models`."""
+        rows = rows.sort_by("template_id")
+        atoms, count = templates.atom_count, len(templates.ids)
+        is_fitted = np.array(pc.is_in(templates.ids, rows["template_id"].combine_chunks()))
+        weights, bias = np.zeros(atoms.sum()), np.zeros(count)
+        intercepts, slopes = np.zeros((count, 6)), np.zeros((count, 6))
+        weights[np.repeat(is_fitted, atoms)] = flatten(rows["atom_weights"])
+        bias[is_fitted] = rows["dsds_bias"].to_numpy()
+        intercepts[is_fitted] = flatten(rows["intercepts"]).reshape(-1, 6)
+        slopes[is_fitted] = flatten(rows["slopes"]).reshape(-1, 6)
+        offsets = offsets_of(is_fitted * atoms * (atoms - 1) // 2)
+        return cls(
+            is_fitted,
+            weights,
+            flatten(rows["pair_coefficients"]),
+            offsets,
+            bias,
+            intercepts,
+            slopes,
+        )
+
+
+def fit_template(
+    templates: TemplateSet,
+    matches: Matches,
+    positives: np.ndarray,
+    negatives: np.ndarray,
+    structure_count: int,
+) -> dict | None:
+    """The learned columns of `site_models`, or None if the negatives are too few.
+
+    `matches` are all of one template, and `positives` and `negatives` index its training rows,
+    which come from `structure_count` structures.
+    """
+    template, count = matches.template[0], len(matches.template)
+    position = templates.position[templates.offsets[template] : templates.offsets[template + 1]]
+    sites, dali = matches.coordinates.reshape(count, -1, 3), matches.dali_scores.reshape(count, -1)
+    weights = fit_wmd(position, sites[positives], sites[negatives])
+    coefficients, bias = fit_dsds(dali[positives], dali[negatives])
+    good, bad = np.empty((len(positives), 4)), np.empty((len(negatives), 4))
+    for rows, scores in ((positives, good), (negatives, bad)):
+        _score_one_template(matches, rows, position, weights, coefficients, bias, scores)
+    lines = [fit_logistic(good[:, column], bad[:, column]) for column in range(len(SCORES))]
+    for column in range(2):
+        if (line := fit_pints(bad[:, column], structure_count)) is None:
+            return None
+        lines.append(line)
+    intercepts, slopes = zip(*lines, strict=True)
+    return {
+        "atom_weights": weights,
+        "pair_coefficients": coefficients,
+        "dsds_bias": bias,
+        "intercepts": intercepts,
+        "slopes": slopes,
+    }
+
+
+def raw_scores(
+    templates: TemplateSet, models: Models, matches: Matches, rows: np.ndarray
+) -> np.ndarray:
+    """The four `SCORES` of `rows`, whose templates must have models."""
+    scores = np.empty((len(rows), len(SCORES)))
+    _score(templates.offsets, templates.position, models, matches, rows, scores)
+    return scores
+
+
+def combined_scores(models: Models, template: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """The ten `COMBINATIONS`, all turned so that higher is better."""
+    lines = np.column_stack([raw, log_deviation(raw[:, :2])])
+    lines = lines * models.slopes[template] + models.intercepts[template]
+    return np.column_stack([raw * _SIGNS, lines[:, :4], -lines[:, 4:]])
+
+
+@kernel
+def _score_one_template(
+    matches: Matches,
+    rows: np.ndarray,
+    position: np.ndarray,
+    weights: np.ndarray,
+    coefficients: np.ndarray,
+    bias: float,
+    scores: np.ndarray,
+) -> None:
+    for place, row in enumerate(rows):
+        site = matches.coordinates[matches.atom_offsets[row] :]
+        sums, _, _ = moments(site, position, weights, len(position))
+        dali = matches.dali_scores[matches.pair_offsets[row] :]
+        even = odd = 0.0  # two sums run side by side
+        for pair in range(0, len(coefficients) - 1, 2):
+            even += coefficients[pair] * dali[pair]
+            odd += coefficients[pair + 1] * dali[pair + 1]
+        if len(coefficients) % 2:
+            even += coefficients[-1] * dali[len(coefficients) - 1]
+        scores[place, 0], scores[place, 1] = matches.umd[row], least_squares(sums)
+        scores[place, 2], scores[place, 3] = matches.mds[row], even + odd + bias
+
+
+@kernel
+def _score(
+    offsets: np.ndarray,
+    position: np.ndarray,
+    models: Models,
+    matches: Matches,
+    rows: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    for place in range(len(rows)):
+        template = matches.template[rows[place]]
+        start, stop = offsets[template], offsets[template + 1]
+        pairs = models.pair_offsets[template], models.pair_offsets[template + 1]
+        _score_one_template(
+            matches,
+            rows[place : place + 1],
+            position[start:stop],
+            models.atom_weights[start:stop],
+            models.pair_coefficients[pairs[0] : pairs[1]],
+            models.dsds_bias[template],
+            scores[place : place + 1],
+        )

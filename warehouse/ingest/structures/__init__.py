@@ -1,0 +1,11 @@
+"""PDB and mmCIF files, through gemmi."""
+
+from warehouse.ingest.structures.parsing import (
+    STRUCTURE_SUFFIXES,
+    Entry,
+    parse_structure,
+    structure_id_of,
+)
+from warehouse.ingest.structures.rows import structure_tables
+
+__all__ = ["STRUCTURE_SUFFIXES", "Entry", "parse_structure", "structure_id_of", "structure_tables"]

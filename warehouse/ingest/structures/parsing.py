@@ -1,0 +1,121 @@
+"""One file's content as arrays of atoms and residues."""
+
+import codecs
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import gemmi
+import numpy as np
+
+from warehouse.errors import InputError
+from warehouse.hashing import hash_bytes
+from warehouse.ids import archive_id, to_pdb_id
+from warehouse.ingest.files import Source, strip_suffixes
+from warehouse.ingest.structures.assemblies import SymmetryCopy, symmetry_copies
+from warehouse.ingest.structures.header import read_header
+from warehouse.ingest.structures.model import Atoms, Residues, first_model
+
+STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
+MAX_ATOMS = 10_000_000
+
+_MMCIF_START = re.compile(rb"(?:\s*#[^\n]*\n)*\s*data_", re.IGNORECASE)
+_ATOM_RECORDS = (b"ATOM", b"HETATM", b"ANISOU")
+
+
+class Entry(NamedTuple):
+    row: dict[str, Any]  # of the table `structures`
+    atoms: Atoms
+    residues: Residues
+    plddt: np.ndarray  # per residue; NaN unless the structure is predicted
+    uniprot: list[tuple[str, str, int, int, int | None]]  # as in `Header`
+    copies: list[SymmetryCopy]
+
+
+def structure_id_of(source: Source) -> str:
+    name = strip_suffixes(source.name, STRUCTURE_SUFFIXES)
+    return archive_id(name.rpartition("/")[2]) or name
+
+
+def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
+    """Parse the content of a PDB or mmCIF file, whatever its name says that it is."""
+    try:
+        text = content.removeprefix(codecs.BOM_UTF8)
+        structure, block = _parse(text)
+        atoms, residues = first_model(structure)
+        header = read_header(structure, block, text)
+        copies = symmetry_copies(structure, atoms, residues)
+    except (RuntimeError, ValueError, IndexError) as error:
+        raise InputError(path, " ".join(str(error).split())) from error
+    plddt = residues.confidence(atoms)
+    is_predicted = header.is_predicted(
+        structure_id, plddt is not None and _is_plddt(atoms, residues)
+    )
+    if plddt is None or not is_predicted:
+        plddt = np.full(len(residues.number), np.nan, np.float32)
+    geometry = [
+        *(atoms.position, atoms.name, atoms.element, atoms.altloc, atoms.residue_name),
+        *(atoms.residue, residues.chain, residues.number, residues.insertion, residues.parent),
+        repr(copies).encode(),
+    ]
+    row = header.fields | {
+        "structure_id": structure_id,
+        "pdb_id": to_pdb_id(structure_id),
+        "origin": "file",
+        "is_predicted": is_predicted,
+        "atom_count": len(atoms.name),
+        "source_path": str(path),
+        "geometry_hash": hash_bytes(*geometry),
+    }
+    return Entry(row, atoms, residues, plddt, header.uniprot, copies)
+
+
+def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:
+    is_mmcif = bool(_MMCIF_START.match(text))
+    _check_not_truncated(text, is_mmcif)
+    block = None
+    try:
+        if is_mmcif:
+            block = gemmi.cif.read_string(text)[0]
+            structure = gemmi.make_structure_from_block(block)
+        else:
+            # Entries of the 1990s have their id and a line number where the element now is.
+            is_legacy = text.startswith(b"HEADER") and text[62:66] == text[72:76] != b"    "
+            structure = gemmi.read_pdb_string(text, max_line_length=72 if is_legacy else 0)
+    except (RuntimeError, ValueError) as error:
+        kind = "mmCIF" if is_mmcif else "PDB"
+        detail = re.sub(r"^(?:string|data):(\d+)\S* ?", r"line \1: ", str(error))
+        raise ValueError(f"truncated or malformed {kind} file ({detail})") from error
+    count = structure[0].count_atom_sites() if len(structure) else 0
+    if count == 0:
+        if is_mmcif or text.startswith((b"HEADER", b"REMARK", b"CRYST1", b"TITLE")):
+            raise ValueError("no atoms: the file is truncated, or holds no macromolecular model")
+        raise ValueError("not a PDB or mmCIF file: it has no ATOM records and no data_ block")
+    if count > MAX_ATOMS:
+        raise ValueError(f"{count:,} atoms, which is over the limit of {MAX_ATOMS:,}")
+    return structure, block
+
+
+def _check_not_truncated(text: bytes, is_mmcif: bool) -> None:
+    """Many programs stop after the last atom, but the archive's files never do."""
+    tail = text[-1000:]
+    *before, last = tail.rstrip().splitlines() or [b""]
+    if not last or not any(record.startswith(last[:4]) for record in _ATOM_RECORDS):
+        return
+    if tail.replace(b"\r", b"").endswith(b"\n\n"):  # whatever wrote a blank line had finished
+        return
+    if is_mmcif:
+        if b"_pdbx_database_status." in text and re.search(rb"# ?\r?\nloop_\s+_atom_site\.", text):
+            raise ValueError("the file is truncated: it ends inside the list of atoms")
+    elif text.startswith(b"HEADER") and b"\nSEQRES" in text:
+        raise ValueError("the file is truncated: it ends among the atoms, with no TER or END")
+    elif before and not tail.endswith(b"\n") and len(last) < min(len(before[-1].rstrip()), 77):
+        raise ValueError("the file is truncated: its last atom record stops short")
+
+
+def _is_plddt(atoms: Atoms, residues: Residues) -> bool:
+    """AlphaFold gives all atoms of a residue one value, which refinement hardly ever does."""
+    per_residue = atoms.b_factor[residues.first_atom]
+    has_side_chains = len(atoms.name) > 2 * len(per_residue)
+    is_shared = np.array_equal(per_residue[atoms.residue], atoms.b_factor)
+    return has_side_chains and is_shared and len(np.unique(per_residue)) > len(per_residue) ** 0.5

@@ -1,0 +1,1 @@
+"""Templates, from Jess files, from the M-CSA library, and cut from structures."""

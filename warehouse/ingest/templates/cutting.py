@@ -1,0 +1,106 @@
+"""Cut a template from a structure by the rule of Kato & Nagano (2011).
+
+    catalytic, modified    the side chain
+    cofactor_binding       all heavy atoms
+    main_chain             N, CA, C and O, which then match any amino acid
+
+Glycine has only a main chain, and a modified residue gives its parent's atoms.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import polars as pl
+import pyarrow as pa
+
+from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, parent_atom_name
+from warehouse.ingest.sites import Rows, residue_key
+from warehouse.ingest.templates.template import Template, TemplateAtom
+
+# Jess match modes. An atom and its twin, as OD1 and OD2, are all that share their position.
+_BY_NAME, _BY_POSITION, _BY_NAME_IN_ANY_RESIDUE = 0, 8, 100
+_IDENTITY = ["structure_id", "chain", "residue_number", "insertion_code"]
+
+AtomsByResidue = Mapping[tuple, Rows]
+
+
+def atoms_by_residue(atoms: pa.Table, residues: pa.Table, wanted: Sequence[dict]) -> AtomsByResidue:
+    """The heavy atoms of the `wanted` residues, each with its residue's `parent_name`."""
+    as_text = pl.col(pl.Categorical).cast(pl.String)
+    schema = dict.fromkeys(_IDENTITY, pl.String) | {"residue_number": pl.Int32}
+    chosen = (
+        pl.DataFrame(residues)
+        .with_columns(as_text)
+        .join(pl.DataFrame(wanted, schema=schema), on=_IDENTITY, how="semi")
+        .select("structure_id", "residue_index", "parent_name")
+    )
+    found = (
+        pl.DataFrame(atoms)
+        .with_columns(as_text)
+        .join(chosen, on=["structure_id", "residue_index"])
+        .filter(~pl.col("element").is_in(HYDROGENS))
+        .sort("structure_id", "atom_index")
+    )
+    return found.rows_by_key(_IDENTITY, named=True, include_key=True)
+
+
+def cut_template(template_id: str, residues: Rows, atoms: AtomsByResidue) -> Template:
+    """Cut the template whose `residues` are rows of a template table."""
+    cut: dict[tuple, TemplateAtom] = {}
+    ordinals: dict[tuple, int] = {}
+    for residue in residues:
+        key = residue_key(residue)
+        ordinal = ordinals.setdefault(key, len(ordinals) + 1)
+        conformer = _first_conformer(residue, atoms.get((residue["structure_id"], *key), []))
+        chosen = [atom for row in conformer if (atom := _cut_atom(row, residue["role"], ordinal))]
+        if not chosen:
+            raise ValueError(
+                f"{_label(residue)} has no coordinates for its {residue['role']} atoms"
+            )
+        for atom in chosen:
+            cut.setdefault((ordinal, atom.atom_name), atom)
+    first = residues[0]
+    details = {name: first.get(name) for name in ("family", "enzyme_name", "ec")}
+    details |= {"source_structure_id": first["structure_id"], "origin": "residues"}
+    return Template(template_id, sorted(cut.values(), key=lambda a: a.template_residue), details)
+
+
+def _label(residue: dict[str, Any]) -> str:
+    chain, number, code = residue_key(residue)
+    return f"residue {number}{code} of chain {chain!r} in {residue['structure_id']}"
+
+
+def _first_conformer(residue: dict[str, Any], atoms: Rows) -> Rows:
+    if not atoms:
+        raise ValueError(f"there is no {_label(residue)}")
+    name = residue["residue_name"] or atoms[0]["residue_name"]
+    named = [atom for atom in atoms if name in (atom["residue_name"], _parent(atom))]
+    if not named:
+        raise ValueError(f"{_label(residue)} is {atoms[0]['residue_name']}, not {name}")
+    altloc = next((atom["altloc"] for atom in named if atom["altloc"]), "")
+    return [atom for atom in named if atom["altloc"] in ("", altloc)]
+
+
+def _parent(atom: dict[str, Any]) -> str | None:
+    return atom["residue_name"] if atom["residue_name"] in AMINO_ACIDS else atom["parent_name"]
+
+
+def _cut_atom(atom: dict[str, Any], role: str, ordinal: int) -> TemplateAtom | None:
+    parent, name, element = _parent(atom), atom["atom_name"], atom["element"]
+    if parent:
+        name = parent_atom_name(parent, name)
+        element = name and name[0]
+    if parent == "GLY":
+        role = "main_chain"
+    is_taken = role == "cofactor_binding" or (name in MAIN_CHAIN) == (role == "main_chain")
+    if not is_taken or name in (None, "OXT"):
+        return None
+    is_paired = parent is not None and name in AMINO_ACIDS[parent].paired
+    mode = (
+        _BY_NAME_IN_ANY_RESIDUE if role == "main_chain" else _BY_POSITION if is_paired else _BY_NAME
+    )
+    x, y, z = (round(atom[axis], 3) for axis in "xyz")
+    return TemplateAtom(
+        *(ordinal, *residue_key(atom), parent or atom["residue_name"], role),
+        *(name, element, mode, "", is_paired, 0.0, x, y, z),
+    )

@@ -1,0 +1,145 @@
+"""Load structure files, in parallel. Workers write the Parquet files; only this process commits."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from warehouse.errors import InputError
+from warehouse.hashing import hash_bytes
+from warehouse.ids import archive_id
+from warehouse.ingest.files import read_bytes
+from warehouse.ingest.structures import (
+    STRUCTURE_SUFFIXES,
+    Entry,
+    parse_structure,
+    structure_id_of,
+    structure_tables,
+)
+from warehouse.loading.batch import Batch
+from warehouse.store import Writer
+from warehouse.store.files import DataFile, write_file
+from warehouse.store.schema import Table
+from warehouse.store.tables.sites import CANDIDATES, SEARCHES
+from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.tasks import run_tasks
+
+STRUCTURE_TABLES = (STRUCTURES, CHAINS, RESIDUES, ATOMS, SYMMETRY_COPIES)
+
+# About half a million atoms: large enough for fast scans, and small enough to balance the load.
+TASK_BYTES = 48 * 2**20
+GZIP_RATIO = 4.5
+
+
+class Stored(NamedTuple):
+    content_hash: str
+    geometry_hash: str
+    source_path: str
+
+
+class Claim(NamedTuple):
+    """The files of a batch that have one id, and what the store has under it."""
+
+    structure_id: str
+    paths: list[Path]
+    stored: Stored | None
+
+
+class Task(NamedTuple):
+    root: Path
+    claims: list[Claim]
+    replace: bool
+
+
+class Result(NamedTuple):
+    files: list[tuple[Table, DataFile | None]]
+    geometry_hashes: dict[str, str]  # of the structures that were written
+    unchanged: int
+    failures: list[InputError]
+
+
+def load_structures(
+    writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool, jobs: int | None
+) -> Batch:
+    batch = Batch.find("structures", paths, STRUCTURE_SUFFIXES)
+    by_id: dict[str, list[Path]] = {}
+    for source in batch.sources:
+        by_id.setdefault(structure_id_of(source), []).append(source.path)
+    rows = writer.snapshot.read(STRUCTURES, ["structure_id", *Stored._fields], keys=by_id)
+    stored = {row.pop("structure_id"): Stored(**row) for row in rows.to_pylist()}
+    claims = [Claim(name, by_id[name], stored.get(name)) for name in sorted(by_id)]
+    tasks = [Task(writer.root, part, replace) for part in _split(claims)]
+
+    for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
+        written = result.geometry_hashes
+        revised = written.keys() & stored.keys()
+        moved = [name for name in revised if written[name] != stored[name].geometry_hash]
+        for table in STRUCTURE_TABLES:
+            writer.retire(table, "structure_id", revised)
+        for table in (CANDIDATES, SEARCHES):
+            writer.retire(table, "structure_id", moved)
+        for table, file in result.files:
+            writer.adopt(table, file)
+        batch.added += len(written) - len(revised)
+        batch.changed += len(revised)
+        batch.unchanged += result.unchanged
+        batch.failures += result.failures
+        writer.checkpoint()
+    return batch
+
+
+def _split(claims: list[Claim]) -> Iterator[list[Claim]]:
+    part: list[Claim] = []
+    size = 0.0
+    for claim in claims:
+        path = claim.paths[0]
+        part.append(claim)
+        if path.exists():  # a broken link is reported when it is read
+            size += path.stat().st_size * (GZIP_RATIO if path.suffix == ".gz" else 1)
+        if size >= TASK_BYTES:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part
+
+
+def _load(task: Task) -> Result:
+    entries, unchanged, failures = [], 0, []
+    for claim in task.claims:
+        try:
+            entry = _read_if_changed(claim, task.replace)
+        except InputError as error:
+            failures.append(error)
+            continue
+        if entry is None:
+            unchanged += 1
+        else:
+            entries.append(entry)
+    tables = structure_tables(entries) if entries else {}
+    files = [(table, write_file(task.root, table, [rows])) for table, rows in tables.items()]
+    hashes = {entry.row["structure_id"]: entry.row["geometry_hash"] for entry in entries}
+    return Result(files, hashes, unchanged, failures)
+
+
+def _read_if_changed(claim: Claim, replace: bool) -> Entry | None:
+    structure_id, (path, *rivals), stored = claim
+    content = read_bytes(path)
+    if others := [str(rival) for rival in rivals if read_bytes(rival) != content]:
+        raise InputError(
+            path,
+            f"it differs from {' and '.join(others[:5])}, but has the same id, {structure_id}; "
+            "rename one, or ingest the folder that holds both",
+        )
+    content_hash = hash_bytes(content)
+    if stored and stored.content_hash == content_hash:
+        return None
+    entry = parse_structure(structure_id, path, content)
+    entry.row["content_hash"] = content_hash
+    # An archive entry is the same entry wherever its file lies; a `model_0` need not be.
+    if stored and not (replace or archive_id(structure_id) or stored.source_path == str(path)):
+        raise InputError(
+            path,
+            f"its id, {structure_id}, belongs to another file, {stored.source_path}; "
+            "rename it, ingest the folder that holds both, or use --replace",
+        )
+    return entry

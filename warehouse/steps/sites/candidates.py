@@ -1,0 +1,133 @@
+"""The step `candidates`: search each structure with the templates that it has not yet met."""
+
+import functools
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, NamedTuple
+
+import pyarrow.compute as pc
+
+from warehouse.errors import BatchError, WarehouseError
+from warehouse.settings import SearchSettings
+from warehouse.steps.sites import CANDIDATES_STEP
+from warehouse.store import Snapshot, Writer
+from warehouse.store.files import DataFile, write_file
+from warehouse.store.tables.sites import CANDIDATES, SEARCHES, TEMPLATE_ATOMS, TEMPLATES
+from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.tasks import run_tasks
+
+if TYPE_CHECKING:
+    from warehouse.compute.search import Searcher, StructureBatch
+
+TASK_ATOMS = 400_000
+GEOMETRY_TABLES = (ATOMS, RESIDUES, SYMMETRY_COPIES)
+
+
+class Task(NamedTuple):
+    templates: Snapshot
+    after_revision: int  # only later templates are searched
+    structures: Snapshot
+    structure_ids: list[str]
+    settings: SearchSettings
+
+
+class Result(NamedTuple):
+    file: DataFile | None
+    searched: list[str]
+    failures: list[WarehouseError]
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    snapshot, settings = writer.snapshot, writer.settings.search
+    revision = pc.max(snapshot.read(TEMPLATES, ["revision"])["revision"]).as_py() or 0
+    method = {"settings": json.dumps(asdict(settings)), "version": CANDIDATES_STEP.version}
+    structures = snapshot.read(
+        STRUCTURES, ["structure_id", "geometry_hash", "atom_count"]
+    ).to_pydict()
+    hashes = dict(zip(structures["structure_id"], structures["geometry_hash"], strict=True))
+    sizes = dict(zip(structures["structure_id"], structures["atom_count"], strict=True))
+    # Ingest retires the searches of changed structures, and the candidates of changed templates.
+    reached = {
+        row["structure_id"]: row["template_revision"]
+        for row in snapshot.read(SEARCHES).to_pylist()
+        if method.items() <= row.items()
+    }
+    pending: dict[int, list[str]] = {}
+    for structure_id in sorted(sizes):
+        if reached.get(structure_id, 0) < revision:
+            pending.setdefault(reached.get(structure_id, 0), []).append(structure_id)
+
+    templates = snapshot.only([TEMPLATES, TEMPLATE_ATOMS])
+    tasks = [
+        Task(templates, after, snapshot.narrowed(GEOMETRY_TABLES, part), part, settings)
+        for after, ids in pending.items()
+        for part in split_by_size(ids, sizes)
+    ]
+    searched = found = 0
+    failures: list[WarehouseError] = []
+    for result in run_tasks(_search, tasks, description="Searching", jobs=jobs):
+        rows = [
+            {"structure_id": name, "geometry_hash": hashes[name], "template_revision": revision}
+            | method
+            for name in result.searched
+        ]
+        writer.retire(CANDIDATES, "structure_id", [n for n in result.searched if n not in reached])
+        writer.retire(SEARCHES, "structure_id", result.searched)
+        writer.adopt(CANDIDATES, result.file)
+        writer.add(SEARCHES, SEARCHES.from_records(rows))
+        writer.checkpoint()
+        searched += len(rows)
+        found += result.file.rows if result.file else 0
+        failures += result.failures
+    outcome = f"searched {searched:,} of {len(sizes):,} structures; {found:,} new candidates"
+    if failures:
+        writer.commit()
+        raise BatchError(failures, f"candidates: {outcome}")
+    return outcome
+
+
+def split_by_size(ids: Sequence[str], atom_counts: dict[str, int]) -> Iterator[list[str]]:
+    """`ids` in runs of about `TASK_ATOMS` atoms."""
+    part: list[str] = []
+    atoms = 0
+    for structure_id in ids:
+        part.append(structure_id)
+        atoms += atom_counts[structure_id]
+        if atoms >= TASK_ATOMS:
+            yield part
+            part, atoms = [], 0
+    if part:
+        yield part
+
+
+def read_batch(
+    snapshot: Snapshot, ids: Sequence[str], settings: SearchSettings
+) -> "StructureBatch":
+    """Stored structures, ready to be searched."""
+    from warehouse.compute.search import SEARCHED_COLUMNS, StructureBatch
+
+    atoms, residues = (
+        snapshot.read(table, SEARCHED_COLUMNS[table.name], keys=ids, encoded=table.text_columns)
+        for table in (ATOMS, RESIDUES)
+    )
+    copies = snapshot.read(SYMMETRY_COPIES, keys=ids if settings.assemblies else ())
+    return StructureBatch(atoms, residues, copies)
+
+
+def _search(task: Task) -> Result:
+    searcher = _searcher(task.templates, task.after_revision, task.settings.modified_residues)
+    failures: list = []
+    rows = searcher.search(read_batch(task.structures, task.structure_ids, task.settings), failures)
+    file = write_file(task.structures.root, CANDIDATES, rows)
+    failed = {failure.structure_id for failure in failures}
+    return Result(file, [name for name in task.structure_ids if name not in failed], failures)
+
+
+@functools.lru_cache(maxsize=1)
+def _searcher(snapshot: Snapshot, after_revision: int, modified_residues: bool) -> "Searcher":
+    from warehouse.compute.search import Searcher, TemplateSet
+
+    templates = snapshot.read(TEMPLATES).filter(pc.field("revision") > after_revision)
+    atoms = snapshot.read(TEMPLATE_ATOMS, keys=templates["template_id"].to_pylist())
+    return Searcher(TemplateSet.from_tables(templates, atoms), modified_residues=modified_residues)
