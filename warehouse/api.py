@@ -112,6 +112,13 @@ class Warehouse:
 
         return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
 
+    def demo(self) -> "pl.DataFrame":
+        """Ingest the sample that ships with the package, and build both analyses from it."""
+        from warehouse.demo import ingest_sample
+
+        ingest_sample(self)
+        return self.build()
+
     def build(self, *steps: str, dry_run: bool = False) -> "pl.DataFrame":
         """Bring `steps`, or all default steps, up to date. Returns what each step did.
 
@@ -180,21 +187,28 @@ class Warehouse:
     def _plan(self, names: tuple[str, ...]) -> dict[str, str]:
         snapshot, settings = self._snapshot(), self.store.settings()
         reasons: dict[str, str | None] = {}
-        for step in select_steps(names):
-            waits = (f"{name} is stale" for name in step.after if reasons[name])
+        for step in select_steps(names, snapshot):
+            waits = (f"{name} is stale" for name in step.after if reasons.get(name))
             reasons[step.name] = step.why_stale(snapshot, settings) or next(waits, None)
         return {name: reason or "up to date" for name, reason in reasons.items()}
 
     def _build(self, names: tuple[str, ...]) -> dict[str, str]:
-        steps = select_steps(names)
-        if self._snapshot().number == 0:
+        snapshot = self._snapshot()
+        steps = select_steps(names, snapshot)
+        if snapshot.number == 0:
             return {step.name: "nothing to build from" for step in steps}
-        outcomes = {}
+        outcomes, failures = {}, []
         with self._writing(" ".join(["build", *names])) as writer:
             writer.commit()  # views read the settings from the snapshot
             for step in steps:
                 is_stale = step.why_stale(writer.snapshot, writer.settings)
-                outcomes[step.name] = step.run(writer, self.jobs) if is_stale else "up to date"
+                try:
+                    outcomes[step.name] = step.run(writer, self.jobs) if is_stale else "up to date"
+                except BatchError as error:  # the step kept what it could, and stays stale
+                    outcomes[step.name] = error.summary
+                    failures += error.failures
+        if failures:
+            raise BatchError(failures, "\n".join(f"{k}: {text}" for k, text in outcomes.items()))
         return outcomes
 
 

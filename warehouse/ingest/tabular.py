@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +34,8 @@ class Field(NamedTuple):
 def whole_number(text: str) -> int:
     if match := _WHOLE_NUMBER.fullmatch(text.replace("−", "-")):
         return int(match[1])
+    if re.fullmatch(r"[+-]?\d(\.\d+)?[eE]\+0?\d", text) and float(text).is_integer():
+        return int(float(text))
     raise ValueError("a whole number")
 
 
@@ -61,7 +64,9 @@ def read_rows(path: Path, fields: Mapping[str, Field]) -> list[dict[str, Any]]:
     rows = []
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
+            cells = [
+                unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in raw
+            ]
             is_comment = cells and cells[0].startswith("#") and not any(cells[1:])
             if not any(cells) or is_comment or cells == header:
                 continue

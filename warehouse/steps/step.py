@@ -23,11 +23,13 @@ class Step:
     settings
         The sections of the settings that it reads.
     after
-        Steps that must be current first.
+        Steps, declared before it, that must be current first.
     version
         Raise it when a change to the code changes the results.
     is_default
         Whether it runs without being named itself.
+    is_optional
+        Whether it is off until it is first named. From then on it is kept current like any other.
     """
 
     name: str
@@ -38,6 +40,7 @@ class Step:
     after: tuple[str, ...] = ()
     version: int = 1
     is_default: bool = True
+    is_optional: bool = False
 
     def fingerprints(self, snapshot: Snapshot, settings: Settings) -> dict[str, str]:
         sections = [asdict(getattr(settings, name)) for name in self.settings]

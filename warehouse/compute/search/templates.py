@@ -24,6 +24,8 @@ class TemplateSet:
     position: np.ndarray
     weight: np.ndarray
     branch: np.ndarray  # 1 or 2 for an atom that has a twin, else 0
+    chain: np.ndarray  # codes; this and the number say where the residue was cut from
+    residue_number: np.ndarray
 
     @classmethod
     def from_tables(cls, templates: pa.Table, atoms: pa.Table) -> "TemplateSet":
@@ -50,6 +52,8 @@ class TemplateSet:
             position=positions(atoms),
             weight=np.array(atoms["weight"].to_numpy()),
             branch=branches[spelling] * atoms["is_paired"].to_numpy(),
+            chain=np.array(encode(atoms["chain"])[0]),
+            residue_number=np.array(atoms["residue_number"].to_numpy()),
         )
 
     @property

@@ -23,7 +23,7 @@ def fit_margin(
 ) -> tuple[np.ndarray, float]:
     """Minimise what `solve` does: a penalty, plus each class's mean of max(0, margin - y f(x))."""
     count, width = negatives.shape
-    band = 200 + 3 * width
+    band = 100 + width // 2
 
     def solve_with(rows: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, float]:
         signs = np.repeat([1.0, -1.0], [len(positives), len(rows)])
@@ -37,7 +37,7 @@ def fit_margin(
         return solve_with(negatives, np.ones(count))
     loss = losses(*fit_margin(positives, negatives[::SAMPLING].copy(), margin, solve))
     is_inside = loss > 0
-    band = min(band + int(2 * np.sqrt(width * is_inside.sum())), count - 1)
+    band = min(band + int(3 * np.sqrt(width * is_inside.sum())), count - 1)
     is_single = np.zeros(count, bool)
     is_single[np.argpartition(np.abs(loss), band)[:band]] = True
     while True:
@@ -65,9 +65,13 @@ def minimise_hinges(
     multipliers, `dual`, are held as shares of the row's cost, and so add up to 1.
     """
     x = np.zeros(rows.shape[1])
-    primal = np.array([np.maximum(targets, 0), np.maximum(-targets, 0)]) + 1
-    dual = np.full_like(primal, 0.5)
     flip = np.array([[-1.0], [1.0]])
+    # Each row's share of the duality gap. Costs span many orders of magnitude, and the method takes
+    # fewest steps when the shares follow them only slightly.
+    shares = costs**0.25 / (costs**0.25).sum()
+    level = 100 * (costs @ np.maximum(targets, 0)) * shares / costs  # start on the central path
+    primal = level + (np.hypot(targets, 2 * level) - flip * targets) / 2
+    dual = level / primal
     for _ in range(MAX_ITERATIONS):
         products = primal * dual
         gap = (products @ costs).sum()
@@ -90,11 +94,11 @@ def minimise_hinges(
             dual_change = flip * (stiffness * (pull - rows @ change))
             primal_change = (wanted - primal * dual_change) / dual
             steepest = min((primal_change / primal).min(), (dual_change / dual).min())
-            step = 0.995 / max(-steepest, 0.995)
+            step = 0.97 / max(-steepest, 0.97)
             if is_predictor:
                 next_gap = ((primal + step * primal_change) * (dual + step * dual_change)) @ costs
-                centre = (next_gap.sum() / gap) ** 3 * gap / (2 * costs.sum())
-                wanted = centre - products - primal_change * dual_change
+                centre = (next_gap.sum() / gap) ** 3 * gap / 2
+                wanted = centre * shares / costs - products - primal_change * dual_change
         x += step * change
         primal += step * primal_change
         dual += step * dual_change

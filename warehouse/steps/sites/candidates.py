@@ -83,7 +83,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     outcome = f"searched {searched:,} of {len(sizes):,} structures; {found:,} new candidates"
     if failures:
         writer.commit()
-        raise BatchError(failures, f"candidates: {outcome}")
+        raise BatchError(failures, outcome)
     return outcome
 
 

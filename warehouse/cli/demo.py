@@ -1,0 +1,62 @@
+"""`warehouse demo`."""
+
+import logging
+import shlex
+
+import click
+
+from warehouse import Warehouse
+from warehouse.cli.options import jobs_option
+from warehouse.cli.output import Output
+
+logger = logging.getLogger(__name__)
+
+RESULTS = {
+    "Active sites: the best match in some of the structures": """
+        select structure_id, template_id, family, residues, rmsd, probability
+        from site_predictions
+        where rank = 1
+        qualify row_number() over (partition by template_id order by probability desc, rmsd) = 2
+        order by probability desc
+    """,
+    "Active sites: true sites against chance matches, on structures held out of training": """
+        select split_kind, method, roc, sensitivity, template_count
+        from site_summary
+        where analysis = 'single'
+    """,
+    "Quaternary structure: homodimer or other homo-oligomer, by cross-validation": """
+        select split_kind, model, feature_set, accuracy, mcc
+        from quaternary_summary
+        where task = 'dimer'
+        order by split_kind, mcc desc
+    """,
+}
+SUGGESTIONS = (
+    "select structure_id, family, residues, probability from site_predictions "
+    "where rank = 1 order by probability desc limit 20",
+    "select template_id, candidates, positives, recall from template_summary",
+    "select residue_name, atom_name, weight from atom_weights where template_id = 'trypsin_triad'",
+    "from quaternary_predictions order by probability desc limit 20",
+    "show tables",
+)
+
+
+@click.command()
+@jobs_option
+@click.pass_context
+def demo(ctx: click.Context) -> None:
+    """Build both analyses from a small real sample, offline, and show the results."""
+    warehouse: Warehouse = ctx.obj
+    logger.info("The first run compiles the search, which takes about a minute.")
+    for step, outcome in warehouse.demo().rows():
+        logger.info("%s: %s", step, outcome)
+    with warehouse.session() as session:
+        for title, query in RESULTS.items():
+            click.secho(f"\n{title}\n", bold=True)
+            Output().write(session.execute(query))
+    click.echo("\nGrouped splits keep homologues on one side. Random ones, the papers', do not.")
+    click.secho("\nTry next\n", bold=True)
+    store = ctx.find_root().params["store"]
+    command = shlex.join(["warehouse", *(["--store", str(store)] if store else [])])
+    for query in SUGGESTIONS:
+        click.echo(f'  {command} sql "{query}"')

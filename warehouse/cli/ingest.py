@@ -1,0 +1,93 @@
+"""`warehouse ingest`."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import click
+
+from warehouse import Warehouse
+from warehouse.cli.options import jobs_option
+
+logger = logging.getLogger(__name__)
+
+# The loaders check the paths, so that one bad path does not stop the others.
+_PATH = click.Path(path_type=Path, readable=False)
+_LIMIT = click.FloatRange(min=0, min_open=True)
+
+paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=_PATH)
+optional_paths_argument = click.argument("paths", metavar="[PATH...]", nargs=-1, type=_PATH)
+
+
+@click.group()
+def ingest() -> None:
+    """Load files, or folders of them, into the store.
+
+    Ingesting the same thing twice changes nothing. A bad file is named with its cause, the others
+    are stored, and the exit status is 1.
+    """
+
+
+@ingest.command()
+@paths_argument
+@click.option("--replace", is_flag=True, help="Let a file take the id of another stored file.")
+@jobs_option
+@click.pass_obj
+def structures(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
+    """PDB and mmCIF files, plain or gzipped."""
+    logger.info("%s", warehouse.ingest_structures(*paths, replace=replace))
+
+
+@ingest.command()
+@paths_argument
+@click.pass_obj
+def sites(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+    """Annotated sites: tables with a row per residue, or M-CSA's own files."""
+    logger.info("%s", warehouse.ingest_sites(*paths))
+
+
+@ingest.command()
+@optional_paths_argument
+@click.option("--library", type=click.Choice(["mcsa"]), help="M-CSA, with EnzyMM's settings.")
+@click.option("--tolerance", type=_LIMIT, metavar="Å", help="Of each distance.  [default: 2]")
+@click.option("--max-rmsd", type=_LIMIT, metavar="Å", help="Of a candidate.  [default: 2]")
+@click.option(
+    "--max-tolerance",
+    type=_LIMIT,
+    metavar="Å",
+    help="Let Jess weights widen the tolerance up to this.",
+)
+@click.option("--replace", is_flag=True, help="Let a template take the id of one from elsewhere.")
+@click.pass_obj
+def templates(warehouse: Warehouse, paths: tuple[Path, ...], **options: Any) -> None:
+    """Jess files, and tables of residues to cut from stored structures."""
+    if not paths and not options["library"]:
+        raise click.UsageError("give a PATH, or --library mcsa")
+    logger.info("%s", warehouse.ingest_templates(*paths, **options))
+
+
+@ingest.command()
+@paths_argument
+@jobs_option
+@click.pass_obj
+def proteins(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+    """Swiss-Prot flat files and FASTA files."""
+    logger.info("%s", warehouse.ingest_proteins(*paths))
+
+
+@ingest.command()
+@optional_paths_argument
+@click.pass_obj
+def aaindex(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+    """AAindex1 files; with no PATH, the built-in scales."""
+    logger.info("%s", warehouse.ingest_aaindex(*paths))
+
+
+@ingest.command()
+@paths_argument
+@click.option("--dataset", required=True, metavar="NAME", help="The dataset that they belong to.")
+@click.option("--replace", is_flag=True, help="Drop the dataset's other labels.")
+@click.pass_obj
+def labels(warehouse: Warehouse, paths: tuple[Path, ...], dataset: str, replace: bool) -> None:
+    """Tables of accession and subunits, and optionally sequence."""
+    logger.info("%s", warehouse.ingest_labels(*paths, dataset=dataset, replace=replace))

@@ -1,0 +1,146 @@
+"""Print rows as a table, or write them as CSV, TSV, JSON or Parquet."""
+
+import logging
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from warehouse.errors import InputError
+
+if TYPE_CHECKING:
+    import duckdb
+    import polars as pl
+
+FORMATS = ("table", "csv", "tsv", "json", "parquet")
+SCREEN_ROWS = 1000
+SCREEN_LIST_ITEMS = 8
+
+_COPY_OPTIONS = {
+    "csv": "format csv",
+    "tsv": "format csv, delimiter '\t'",
+    "json": "format json, array true",
+    "parquet": "format parquet, compression zstd",
+}
+# Text that a spreadsheet would run as a formula: all that starts like one, but for plain numbers.
+_FORMULA = r"\s*(?:[=@]|[+-].*[^0-9.eE+-]|[+-].*[0-9.][+-])(?s:.*)"
+
+logger = logging.getLogger(__name__)
+
+
+class Output(NamedTuple):
+    layout: str = "table"
+    path: Path | None = None
+
+    @classmethod
+    def choose(cls, layout: str | None, path: Path | None) -> "Output":
+        if path and not layout:
+            layout = (
+                path.name.lower().removesuffix(".gz").rpartition(".")[2].replace("txt", "table")
+            )
+            if layout not in FORMATS:
+                raise click.UsageError(f"give --format, since the name {path.name} does not say")
+        if path and not path.parent.is_dir():
+            raise InputError(path, "its folder does not exist")
+        if layout == "parquet" and not path and sys.stdout.isatty():
+            raise click.UsageError("Parquet cannot be shown on screen; add -o FILE")
+        return cls(layout or "table", path)
+
+    def write_frame(self, frame: "pl.DataFrame") -> None:
+        import duckdb
+
+        with duckdb.connect() as connection:
+            self.write(connection.from_arrow(frame.to_arrow()))
+
+    def write(self, rows: "duckdb.DuckDBPyRelation") -> None:
+        """A file is replaced only once the whole result has been written."""
+        if self.layout == "table" and not self.path:
+            shown = rows.limit(SCREEN_ROWS + 1).fetchall()
+            print_table(rows.columns, shown[:SCREEN_ROWS])
+            if len(shown) > SCREEN_ROWS:
+                logger.info(
+                    "These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS
+                )
+            return
+        is_file = self.path is not None and (self.path.is_file() or not self.path.exists())
+        beside = self.path.resolve().parent if self.path and is_file else None
+        try:
+            with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=beside) as folder:
+                draft = Path(folder, self.path.name if self.path else "rows")
+                self._write_file(rows, draft)
+                if self.path and is_file:
+                    draft.replace(self.path.resolve())
+                    return
+                with draft.open("rb") as source, click.open_file(self.path or "-", "wb") as target:
+                    shutil.copyfileobj(source, target)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise InputError(self.path or "stdout", f"cannot write ({error.strerror})") from error
+
+    def _write_file(self, rows: "duckdb.DuckDBPyRelation", path: Path) -> None:
+        from warehouse.sql.definitions import literal
+
+        if self.layout == "table":
+            with path.open("w", encoding="utf-8") as stream:
+                print_table(rows.columns, rows.fetchall(), stream)
+            return
+        if self.layout in ("csv", "tsv"):
+            rows = _without_formulas(rows)
+        rows.query("result", f"copy result to {literal(str(path))} ({_COPY_OPTIONS[self.layout]})")
+
+
+def _without_formulas(rows: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":
+    """Put an apostrophe before such text, by which a spreadsheet knows it as text."""
+    from warehouse.sql.definitions import identifier, literal
+
+    columns = []
+    for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), start=1):
+        cell = f"#{place}"
+        if kind.id in ("varchar", "enum"):
+            cell = f"if(regexp_full_match({cell}, {literal(_FORMULA)}), '''' || {cell}, {cell})"
+        columns.append(
+            f"{cell} as {identifier(chr(39) * bool(re.fullmatch(_FORMULA, name)) + name)}"
+        )
+    return rows.project(", ".join(columns))
+
+
+def print_table(
+    names: Sequence[str], rows: Sequence[Sequence[Any]], stream: IO[str] | None = None
+) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(names):
+        is_number = any(type(row[place]) in (int, float, Decimal) for row in rows)
+        table.add_column(printable(name), justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_cell, row))
+    width = None if (stream or sys.stdout).isatty() else 100_000
+    Console(file=stream, width=width, markup=False, emoji=False, highlight=False).print(table)
+
+
+def printable(text: str) -> str:
+    """`text` without the characters that would command a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"
+    if isinstance(value, list):
+        items = [_cell(item) for item in value[:SCREEN_LIST_ITEMS]]
+        return "[" + ", ".join(items + ["…"] * (len(value) > SCREEN_LIST_ITEMS)) + "]"
+    return "\n".join(map(printable, str(value).split("\n")))

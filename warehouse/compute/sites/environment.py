@@ -1,0 +1,104 @@
+"""What surrounds each residue: how buried it is, how near a pocket, and among which residues.
+
+Only the protein counts. Ligands and B-factors would give a site away in a crystal structure, and
+then mislead on a predicted model, which has neither.
+"""
+
+import numpy as np
+
+from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
+from warehouse.compute.jit import kernel
+from warehouse.compute.search import StructureBatch
+from warehouse.compute.sites.pockets import pocket_scores
+
+RADII = (7.0, 10.0, 14.0, 20.0)  # Å
+GROUPS = ("H", "C", "DE", "KR", "G", "WY", "STNQ", "AVILMFP")  # counted within the second radius
+
+ENVIRONMENT = (
+    *(f"within_{radius:.0f}" for radius in RADII),
+    *(f"near_{group}" for group in GROUPS),
+    "lopsidedness",
+    "centrality",
+    "pocket",
+    "deep_pocket",
+)
+
+_GROUP_OF = {
+    name: next(index for index, group in enumerate(GROUPS) if acid.letter in group)
+    for name, acid in AMINO_ACIDS.items()
+}
+
+
+def residue_environments(batch: StructureBatch, wanted: np.ndarray) -> np.ndarray:
+    """`ENVIRONMENT` for each row of the batch's residues, in the structures that `wanted` indexes."""
+    group = np.array([_GROUP_OF.get(kind.parent_name or "", -1) for kind in batch.kinds])
+    is_protein = (group >= 0) & np.array([kind.element not in HYDROGENS for kind in batch.kinds])
+    # A residue is placed at its side chain's centre, or at its main chain's if it has no other.
+    weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1.0 for kind in batch.kinds])
+    environments = np.zeros((batch.residues.num_rows, len(ENVIRONMENT)), np.float32)
+    for index in wanted.tolist():
+        structure = batch.structure(index)
+        starts = np.flatnonzero(np.diff(structure.residue, prepend=-1))
+        weights = weight[structure.kind]
+        centres = np.add.reduceat(structure.position * weights[:, None], starts)
+        centres /= np.add.reduceat(weights, starts)[:, None]
+        groups = group[structure.kind[starts]]
+        own = int(structure.residue[structure.own_count - 1]) + 1
+        rows = batch.residue_row[batch.atom_offsets[index]] + np.arange(own)
+        found = environments[rows[0] : rows[-1] + 1]
+
+        order = np.flatnonzero(groups >= 0)
+        order = order[np.argsort(centres[order, np.ptp(centres, axis=0).argmax()])]
+        axis = int(np.ptp(centres, axis=0).argmax())
+        neighbours = np.ascontiguousarray(centres[order].T, np.float32)
+        _count_neighbours(centres[:own], neighbours, groups[order], axis, found)
+        found[:, -3] = _centrality(centres[:own], batch.chain[rows], groups[:own] >= 0)
+        found[:, -2:] = pocket_scores(structure.position[is_protein[structure.kind]], centres[:own])
+    return environments
+
+
+def _centrality(centres: np.ndarray, chain: np.ndarray, is_protein: np.ndarray) -> np.ndarray:
+    """The distance from the middle of the residue's chain, in radii of gyration."""
+    weights = is_protein + 1e-9
+    sizes = np.maximum(np.bincount(chain, weights), 1e-9)
+    middles = (
+        np.column_stack([np.bincount(chain, weights * axis) for axis in centres.T]) / sizes[:, None]
+    )
+    squares = ((centres - middles[chain]) ** 2).sum(axis=1)
+    return np.sqrt(squares / (np.bincount(chain, weights * squares) / sizes + 1)[chain])
+
+
+@kernel
+def _count_neighbours(
+    centres: np.ndarray, neighbours: np.ndarray, groups: np.ndarray, axis: int, found: np.ndarray
+) -> None:
+    """`neighbours`, of shape (3, n), are sorted along `axis`, so that a slab holds all near ones."""
+    reach = RADII[-1]
+    for residue in range(len(centres)):
+        x, y, z = centres[residue, 0], centres[residue, 1], centres[residue, 2]
+        low, high = 0, neighbours.shape[1]
+        while low < high:
+            middle = (low + high) // 2
+            if neighbours[axis, middle] < centres[residue, axis] - reach:
+                low = middle + 1
+            else:
+                high = middle
+        sum_x = sum_y = sum_z = 0.0
+        first = second = third = fourth = 0
+        for other in range(low, neighbours.shape[1]):
+            if neighbours[axis, other] > centres[residue, axis] + reach:
+                break
+            u, v, w = neighbours[0, other] - x, neighbours[1, other] - y, neighbours[2, other] - z
+            square = u * u + v * v + w * w
+            is_near = square < reach * reach
+            sum_x, sum_y, sum_z = sum_x + is_near * u, sum_y + is_near * v, sum_z + is_near * w
+            third += square < RADII[2] ** 2
+            fourth += is_near
+            if square < RADII[1] ** 2:
+                first += square < RADII[0] ** 2
+                second += 1
+                found[residue, len(RADII) + groups[other]] += square > 0.01
+        found[residue, 0], found[residue, 1] = first, second
+        found[residue, 2], found[residue, 3] = third, fourth
+        offset = np.sqrt(sum_x * sum_x + sum_y * sum_y + sum_z * sum_z)
+        found[residue, len(RADII) + len(GROUPS)] = offset / max(fourth, 1)
