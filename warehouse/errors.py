@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from typing import Any
 
 
 class WarehouseError(Exception):
@@ -21,12 +22,16 @@ class InputError(WarehouseError):
 
 
 class BatchError(WarehouseError):
-    """Part of a batch failed. The rest was done, and `summary` says what that was."""
+    """Part of a batch failed. The rest was done, and `summary` says what that was.
 
-    def __init__(self, failures: Sequence[WarehouseError], summary: str) -> None:
+    For a command that returns rows, `rows` holds those of the inputs that did not fail.
+    """
+
+    def __init__(self, failures: Sequence[WarehouseError], summary: str, rows: Any = None) -> None:
         super().__init__(failures, summary)
         self.failures = list(failures)
         self.summary = summary
+        self.rows = rows
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.failures), self.summary])

@@ -24,6 +24,9 @@ class SearchSettings:
 class SiteSettings:
     trials: int = setting(30, low=1, high=1000)
     unknown_is_negative: bool = False
+    transfer_identity: float = setting(0.3, low=0.0, high=1.0)
+    tolerance: float = setting(2.0, low=0.1, high=20.0)  # of the templates cut from sites
+    max_rmsd: float = setting(2.0, low=0.1, high=20.0)
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,6 @@ def _checked(
     if type(value) is not kind:
         words = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
         raise ValueError(f"{name} must be {words.get(kind, 'a table')}, not {value!r}")
-    if low is not None and not low <= value <= high:
+    if low is not None and high is not None and not low <= value <= high:
         raise ValueError(f"{name} must lie between {low} and {high}, not {value}")
     return value

@@ -45,6 +45,22 @@ def run_tasks(
     return track(results, description, total)
 
 
+def split_by_size(
+    items: Iterable[Task], size: Callable[[Task], float], limit: float
+) -> Iterator[list[Task]]:
+    """`items` in runs whose sizes just reach `limit`."""
+    part: list[Task] = []
+    total = 0.0
+    for item in items:
+        part.append(item)
+        total += size(item)
+        if total >= limit:
+            yield part
+            part, total = [], 0
+    if part:
+        yield part
+
+
 def track(items: Iterable[Result], description: str, total: int | None) -> Iterator[Result]:
     """Yield `items` beneath a progress bar."""
     if not sys.stderr.isatty():

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, query
+from warehouse.cli import build, demo, ingest, matches, query
 from warehouse.cli.output import printable
 
 
@@ -48,5 +48,14 @@ def main(ctx: click.Context, store: Path | None) -> None:
     ctx.obj = Warehouse(store)
 
 
-for _command in (demo.demo, ingest.ingest, build.build, query.sql, query.status):
+for _command in (
+    demo.demo,
+    ingest.ingest,
+    build.build,
+    matches.scan,
+    matches.search,
+    matches.template,
+    query.sql,
+    query.status,
+):
     main.add_command(_command)

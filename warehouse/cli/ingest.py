@@ -7,13 +7,12 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option
+from warehouse.cli.options import jobs_option, limit_options
 
 logger = logging.getLogger(__name__)
 
 # The loaders check the paths, so that one bad path does not stop the others.
 _PATH = click.Path(path_type=Path, readable=False)
-_LIMIT = click.FloatRange(min=0, min_open=True)
 
 paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=_PATH)
 optional_paths_argument = click.argument("paths", metavar="[PATH...]", nargs=-1, type=_PATH)
@@ -48,15 +47,12 @@ def sites(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
 
 @ingest.command()
 @optional_paths_argument
-@click.option("--library", type=click.Choice(["mcsa"]), help="M-CSA, with EnzyMM's settings.")
-@click.option("--tolerance", type=_LIMIT, metavar="Å", help="Of each distance.  [default: 2]")
-@click.option("--max-rmsd", type=_LIMIT, metavar="Å", help="Of a candidate.  [default: 2]")
 @click.option(
-    "--max-tolerance",
-    type=_LIMIT,
-    metavar="Å",
-    help="Let Jess weights widen the tolerance up to this.",
+    "--library",
+    type=click.Choice(["mcsa", "mcsa-wide"]),
+    help="M-CSA's templates, with EnzyMM's tolerances or with the wider ones of `scan`.",
 )
+@limit_options
 @click.option("--replace", is_flag=True, help="Let a template take the id of one from elsewhere.")
 @click.pass_obj
 def templates(warehouse: Warehouse, paths: tuple[Path, ...], **options: Any) -> None:

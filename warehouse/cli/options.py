@@ -48,3 +48,15 @@ def prints_rows(command: Command) -> Command:
         command(*arguments, output=Output.choose(layout, path), **options)
 
     return with_output
+
+
+def limit_options(command: Command) -> Command:
+    """Add the options that say how closely a site must match a template."""
+    for name, meaning in (
+        ("--max-tolerance", "Let Jess weights widen the tolerance up to this."),
+        ("--max-rmsd", "The largest RMSD of a match; 2 for a new template."),
+        ("--tolerance", "How far each distance may be from the template's; 2 for a new template."),
+    ):
+        length = click.FloatRange(min=0, min_open=True)
+        command = click.option(name, type=length, metavar="Å", help=meaning)(command)
+    return command

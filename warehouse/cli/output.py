@@ -52,6 +52,10 @@ class Output(NamedTuple):
             raise click.UsageError("Parquet cannot be shown on screen; add -o FILE")
         return cls(layout or "table", path)
 
+    @property
+    def is_terminal(self) -> bool:
+        return self.layout == "table" and not self.path and sys.stdout.isatty()
+
     def write_frame(self, frame: "pl.DataFrame") -> None:
         import duckdb
 

@@ -11,12 +11,19 @@ from isal import igzip, isal_zlib
 
 from warehouse.errors import InputError
 
+GZIP_RATIO = 4.5
 MAX_FILE_BYTES = 2**30  # of a file that is read whole; the largest PDB entries are under half this
 
 
 class Source(NamedTuple):
     path: Path
     name: str  # its path below the folder that the user named
+
+    @property
+    def size(self) -> int:
+        """Roughly its bytes, uncompressed. A broken link has none, and is reported when read."""
+        size = self.path.stat().st_size if self.path.exists() else 0
+        return int(size * (GZIP_RATIO if self.path.suffix.lower() == ".gz" else 1))
 
 
 def find_files(

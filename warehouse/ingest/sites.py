@@ -31,7 +31,7 @@ def mcsa_family(number: int) -> str:
     return f"M{number:04d}"
 
 
-def _role(text: str) -> str:
+def parse_role(text: str) -> str:
     word = re.sub("_|site|residues?", "", normal_name(text))
     if word not in _ROLES:
         raise ValueError("catalytic, cofactor_binding, modified or main_chain")
@@ -73,7 +73,7 @@ _RESIDUE_FIELDS = {
     "residue_number": Field(_residue_number, aliases=("resnum", "resi")),
     "insertion_code": Field(_insertion_code, "", ("icode",)),
     "residue_name": Field(_residue_name, None, ("resname", "resn")),
-    "role": Field(_role, "catalytic", ("kind",)),
+    "role": Field(parse_role, "catalytic", ("kind",)),
 }
 _SITE_FIELDS = _RESIDUE_FIELDS | {
     "site_id": Field(default=None, aliases=("site",)),

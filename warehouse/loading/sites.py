@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 
 from warehouse.errors import InputError
+from warehouse.ingest.files import Source
+from warehouse.ingest.mcsa import is_mcsa_file, read_mcsa
 from warehouse.ingest.sites import Rows, read_sites
 from warehouse.ingest.tabular import TABLE_SUFFIXES
 from warehouse.loading.batch import Batch
@@ -17,12 +19,9 @@ logger = logging.getLogger(__name__)
 
 def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch:
     """Add new sites, and replace those that the store has under the same ids."""
-    batch = Batch.find("sites", paths, TABLE_SUFFIXES)
+    batch = Batch.find("sites", paths, (*TABLE_SUFFIXES, ".json"))
     sites: dict[tuple[str, str], tuple[str, Rows]] = {}
-    for source, found in batch.read_each(lambda source: read_sites(source.path)):
-        for rows in found.values():
-            for row in rows:
-                del row["line"]
+    for source, found in batch.read_each(_read):
         if clash := next((k for k in found if k in sites and sites[k][1] != found[k]), None):
             cause = f"site {clash[1]} of {clash[0]} differs from the one in {sites[clash][0]}"
             batch.failures.append(InputError(source.path, cause))
@@ -34,6 +33,12 @@ def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch
     writer.commit()
     _warn_of_mismatches(writer, sorted({structure_id for structure_id, _ in sites}))
     return batch
+
+
+def _read(source: Source) -> dict[tuple[str, str], Rows]:
+    sites = read_mcsa(source.path) if is_mcsa_file(source.path) else read_sites(source.path)
+    names = SITES.column_names
+    return {key: [{n: row.get(n) for n in names} for row in rows] for key, rows in sites.items()}
 
 
 def _warn_of_mismatches(writer: Writer, structure_ids: list[str]) -> None:

@@ -1,14 +1,14 @@
 """Load structure files, in parallel. Workers write the Parquet files; only this process commits."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from warehouse.errors import InputError
 from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id
-from warehouse.ingest.files import read_bytes
+from warehouse.ingest.files import Source, read_bytes
 from warehouse.ingest.structures import (
     STRUCTURE_SUFFIXES,
     Entry,
@@ -20,15 +20,15 @@ from warehouse.loading.batch import Batch
 from warehouse.store import Writer
 from warehouse.store.files import DataFile, write_file
 from warehouse.store.schema import Table
-from warehouse.store.tables.sites import CANDIDATES, SEARCHES
+from warehouse.store.tables.site_models import MATCH_TABLES
+from warehouse.store.tables.sites import SEARCHES
 from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
-from warehouse.tasks import run_tasks
+from warehouse.tasks import run_tasks, split_by_size
 
 STRUCTURE_TABLES = (STRUCTURES, CHAINS, RESIDUES, ATOMS, SYMMETRY_COPIES)
 
 # About half a million atoms: large enough for fast scans, and small enough to balance the load.
 TASK_BYTES = 48 * 2**20
-GZIP_RATIO = 4.5
 
 
 class Stored(NamedTuple):
@@ -41,7 +41,7 @@ class Claim(NamedTuple):
     """The files of a batch that have one id, and what the store has under it."""
 
     structure_id: str
-    paths: list[Path]
+    sources: list[Source]
     stored: Stored | None
 
 
@@ -62,13 +62,14 @@ def load_structures(
     writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool, jobs: int | None
 ) -> Batch:
     batch = Batch.find("structures", paths, STRUCTURE_SUFFIXES)
-    by_id: dict[str, list[Path]] = {}
+    by_id: dict[str, list[Source]] = {}
     for source in batch.sources:
-        by_id.setdefault(structure_id_of(source), []).append(source.path)
+        by_id.setdefault(structure_id_of(source), []).append(source)
     rows = writer.snapshot.read(STRUCTURES, ["structure_id", *Stored._fields], keys=by_id)
     stored = {row.pop("structure_id"): Stored(**row) for row in rows.to_pylist()}
     claims = [Claim(name, by_id[name], stored.get(name)) for name in sorted(by_id)]
-    tasks = [Task(writer.root, part, replace) for part in _split(claims)]
+    parts = split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES)
+    tasks = [Task(writer.root, part, replace) for part in parts]
 
     for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
         written = result.geometry_hashes
@@ -76,7 +77,7 @@ def load_structures(
         moved = [name for name in revised if written[name] != stored[name].geometry_hash]
         for table in STRUCTURE_TABLES:
             writer.retire(table, "structure_id", revised)
-        for table in (CANDIDATES, SEARCHES):
+        for table in (*MATCH_TABLES, SEARCHES):
             writer.retire(table, "structure_id", moved)
         for table, file in result.files:
             writer.adopt(table, file)
@@ -86,21 +87,6 @@ def load_structures(
         batch.failures += result.failures
         writer.checkpoint()
     return batch
-
-
-def _split(claims: list[Claim]) -> Iterator[list[Claim]]:
-    part: list[Claim] = []
-    size = 0.0
-    for claim in claims:
-        path = claim.paths[0]
-        part.append(claim)
-        if path.exists():  # a broken link is reported when it is read
-            size += path.stat().st_size * (GZIP_RATIO if path.suffix == ".gz" else 1)
-        if size >= TASK_BYTES:
-            yield part
-            part, size = [], 0
-    if part:
-        yield part
 
 
 def _load(task: Task) -> Result:
@@ -122,7 +108,8 @@ def _load(task: Task) -> Result:
 
 
 def _read_if_changed(claim: Claim, replace: bool) -> Entry | None:
-    structure_id, (path, *rivals), stored = claim
+    structure_id, sources, stored = claim
+    path, *rivals = (source.path for source in sources)
     content = read_bytes(path)
     if others := [str(rival) for rival in rivals if read_bytes(rival) != content]:
         raise InputError(

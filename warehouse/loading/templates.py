@@ -1,22 +1,24 @@
 """Load templates."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.files import Source, format_suffix, open_text
-from warehouse.ingest.sites import read_template_residues
+from warehouse.ingest.sites import Rows, read_template_residues
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.ingest.templates.cutting import atoms_by_residue, cut_template
+from warehouse.ingest.templates.cutting import AtomsByResidue, atoms_by_residue, cut_template
 from warehouse.ingest.templates.jess import JESS_SUFFIXES, read_jess
 from warehouse.ingest.templates.library import read_library
 from warehouse.ingest.templates.template import Limits, Template, template_tables
 from warehouse.loading.batch import Batch
 from warehouse.store import Snapshot, Writer
-from warehouse.store.tables.sites import CANDIDATES, TEMPLATE_ATOMS, TEMPLATES
+from warehouse.store.writer import Merged
+from warehouse.store.tables.site_models import MATCH_TABLES, SITE_MODELS
+from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES
 
 MAX_LIMIT = 20.0  # Å
@@ -38,7 +40,8 @@ class LimitOptions(NamedTuple):
 
     def apply(self, default: Limits) -> Limits:
         tolerance = self.tolerance or default.tolerance
-        return Limits(tolerance, self.max_tolerance or tolerance, self.max_rmsd or default.max_rmsd)
+        ceiling = self.tolerance or default.max_tolerance
+        return Limits(tolerance, self.max_tolerance or ceiling, self.max_rmsd or default.max_rmsd)
 
 
 def load_templates(
@@ -71,11 +74,11 @@ def load_templates(
             batch.failures.append(InputError(source.path, cause))
         else:
             claims |= {template.template_id: (str(source.path), template) for template in templates}
-    store_templates(writer, batch, [template for _, template in claims.values()])
+    batch.count(store_templates(writer, [template for _, template in claims.values()]))
     return batch
 
 
-def store_templates(writer: Writer, batch: Batch, templates: Sequence[Template]) -> None:
+def store_templates(writer: Writer, templates: Sequence[Template]) -> Merged:
     """Add or replace `templates`. Candidates go only if what the search reads has changed."""
     rows, atoms = template_tables(templates, writer.snapshot.number + 1)
     stored = pl.DataFrame(writer.snapshot.read(TEMPLATES))
@@ -83,9 +86,22 @@ def store_templates(writer: Writer, batch: Batch, templates: Sequence[Template])
     same = stored.join(new, on=["template_id", "geometry_hash"], how="semi")
     new = new.update(same.select("template_id", "revision", "source_path"), on="template_id")
     reshaped = (set(new["template_id"]) & set(stored["template_id"])) - set(same["template_id"])
-    writer.retire(CANDIDATES, "template_id", reshaped)
+    for table in (*MATCH_TABLES, SITE_MODELS):
+        writer.retire(table, "template_id", reshaped)
     writer.merge(TEMPLATE_ATOMS, atoms, by=["template_id"])
-    batch.count(writer.merge(TEMPLATES, new.to_arrow()))
+    return writer.merge(TEMPLATES, new.to_arrow())
+
+
+def remove_templates(writer: Writer, ids: Collection[str]) -> None:
+    for table in (TEMPLATES, TEMPLATE_ATOMS, *MATCH_TABLES, SITE_MODELS):
+        writer.retire(table, "template_id", ids)
+
+
+def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:
+    """The atoms of these residues of stored structures."""
+    ids = {row["structure_id"] for row in residues}
+    atoms = snapshot.read(ATOMS, keys=ids, encoded=ATOMS.text_columns)
+    return atoms_by_residue(atoms, snapshot.read(RESIDUES, keys=ids), residues)
 
 
 def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:
@@ -102,9 +118,7 @@ def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:
             f"templates are cut from stored structures, and the store lacks {', '.join(absent[:5])}"
             f"{' and others' * (len(absent) > 5)}; run `ingest structures` first",
         )
-    atoms = atoms_by_residue(
-        snapshot.read(ATOMS, keys=ids), snapshot.read(RESIDUES, keys=ids), wanted
-    )
+    atoms = stored_atoms(snapshot, wanted)
     templates = []
     for template_id, rows in residues.items():
         try:

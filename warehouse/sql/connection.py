@@ -11,6 +11,7 @@ import duckdb
 from warehouse.errors import QueryError
 from warehouse.sql import definitions
 from warehouse.store import Snapshot
+from warehouse.store.schema import Table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -78,6 +79,11 @@ class Session:
         for name in names:
             self.connection.execute(f"create temp table {name} as from memory.main.{name}")
 
+    def substitute(self, table: Table, rows: "pa.Table") -> None:
+        """Let queries and views see `rows` in place of a stored table."""
+        self.connection.register(table.name, rows)
+        self._defined.add(table.name)
+
     def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
         for name in definitions.with_inputs(names):
             if name not in self._defined:
@@ -90,12 +96,12 @@ class Session:
 
 
 @contextmanager
-def connect(snapshot: Snapshot, *, memory_limit: str | None = None) -> Iterator[Session]:
+def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
     with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
         config = OFFLINE | {"temp_directory": spill}
-        if memory_limit:
-            config["memory_limit"] = memory_limit
+        if threads:
+            config["threads"] = threads
         with duckdb.connect(config=config) as connection:
             connection.execute("set enable_progress_bar = false")
             try:

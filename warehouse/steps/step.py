@@ -1,7 +1,8 @@
 """What a build step is, and when it is stale."""
 
 import importlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from operator import attrgetter
 
 from warehouse.hashing import hash_values
 from warehouse.settings import Settings
@@ -21,7 +22,7 @@ class Step:
     inputs
         The stored tables that it reads, directly or through views.
     settings
-        The sections of the settings that it reads.
+        The settings that it reads: whole sections, or single ones such as `splits.seed`.
     after
         Steps, declared before it, that must be current first.
     version
@@ -43,9 +44,9 @@ class Step:
     is_optional: bool = False
 
     def fingerprints(self, snapshot: Snapshot, settings: Settings) -> dict[str, str]:
-        sections = [asdict(getattr(settings, name)) for name in self.settings]
+        values = [repr(attrgetter(name)(settings)) for name in self.settings]
         tables = {table.name: snapshot.fingerprint(table) for table in self.inputs}
-        return tables | {"settings": hash_values(sections), "version": str(self.version)}
+        return tables | {"settings": hash_values(values), "version": str(self.version)}
 
     def why_stale(self, snapshot: Snapshot, settings: Settings) -> str | None:
         if self.name not in snapshot.steps:

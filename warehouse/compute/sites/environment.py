@@ -4,9 +4,12 @@ Only the protein counts. Ligands and B-factors would give a site away in a cryst
 then mislead on a predicted model, which has neither.
 """
 
+import itertools
+
 import numpy as np
 
 from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
+from warehouse.compute.columns import run_offsets
 from warehouse.compute.jit import kernel
 from warehouse.compute.search import StructureBatch
 from warehouse.compute.sites.pockets import pocket_scores
@@ -21,6 +24,7 @@ ENVIRONMENT = (
     "centrality",
     "pocket",
     "deep_pocket",
+    *(f"is_{group}" for group in GROUPS),
 )
 
 _GROUP_OF = {
@@ -29,32 +33,55 @@ _GROUP_OF = {
 }
 
 
-def residue_environments(batch: StructureBatch, wanted: np.ndarray) -> np.ndarray:
-    """`ENVIRONMENT` for each row of the batch's residues, in the structures that `wanted` indexes."""
-    group = np.array([_GROUP_OF.get(kind.parent_name or "", -1) for kind in batch.kinds])
-    is_protein = (group >= 0) & np.array([kind.element not in HYDROGENS for kind in batch.kinds])
-    # A residue is placed at its side chain's centre, or at its main chain's if it has no other.
-    weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1.0 for kind in batch.kinds])
-    environments = np.zeros((batch.residues.num_rows, len(ENVIRONMENT)), np.float32)
-    for index in wanted.tolist():
-        structure = batch.structure(index)
-        starts = np.flatnonzero(np.diff(structure.residue, prepend=-1))
-        weights = weight[structure.kind]
+class Environments:
+    """The `ENVIRONMENT` of a batch's residues, each computed when it is first asked for."""
+
+    def __init__(self, batch: StructureBatch) -> None:
+        self._batch = batch
+        self._group = np.array([_GROUP_OF.get(kind.parent_name or "", -1) for kind in batch.kinds])
+        self._is_heavy = np.array([kind.element not in HYDROGENS for kind in batch.kinds])
+        # A residue is placed at its side chain's centre, or at its main chain's if it has no other.
+        self._weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1 for kind in batch.kinds])
+        self._weight[~self._is_heavy] = 1e-9
+        self._values = np.zeros((batch.residues.num_rows, len(ENVIRONMENT)), np.float32)
+        self._is_known = np.zeros(batch.residues.num_rows, bool)
+
+    def of(self, structure: np.ndarray, residue_row: np.ndarray) -> np.ndarray:
+        """For rows of the batch's residues, which lie in these of its structures."""
+        is_new = ~self._is_known[residue_row]
+        rows, first = np.unique(residue_row[is_new], return_index=True)
+        owners = structure[is_new][first]
+        for start, stop in itertools.pairwise(run_offsets(owners)):
+            self._values[rows[start:stop]] = self._describe(owners[start], rows[start:stop])
+        self._is_known[rows] = True
+        return self._values[residue_row]
+
+    def _describe(self, index: int, rows: np.ndarray) -> np.ndarray:
+        structure = self._batch.structure(index)
+        first_row = self._batch.residue_row[self._batch.atom_offsets[index]]
+        wanted, own = rows - first_row, structure.residue[structure.own_count - 1] + 1
+        starts = run_offsets(structure.residue)[:-1]
+        weights = self._weight[structure.kind]
         centres = np.add.reduceat(structure.position * weights[:, None], starts)
         centres /= np.add.reduceat(weights, starts)[:, None]
-        groups = group[structure.kind[starts]]
-        own = int(structure.residue[structure.own_count - 1]) + 1
-        rows = batch.residue_row[batch.atom_offsets[index]] + np.arange(own)
-        found = environments[rows[0] : rows[-1] + 1]
+        groups = self._group[structure.kind[starts]]
 
-        order = np.flatnonzero(groups >= 0)
-        order = order[np.argsort(centres[order, np.ptp(centres, axis=0).argmax()])]
         axis = int(np.ptp(centres, axis=0).argmax())
-        neighbours = np.ascontiguousarray(centres[order].T, np.float32)
-        _count_neighbours(centres[:own], neighbours, groups[order], axis, found)
-        found[:, -3] = _centrality(centres[:own], batch.chain[rows], groups[:own] >= 0)
-        found[:, -2:] = pocket_scores(structure.position[is_protein[structure.kind]], centres[:own])
-    return environments
+        order = np.flatnonzero(groups >= 0)
+        order = order[np.argsort(centres[order, axis])]
+        found = np.zeros((len(rows), len(ENVIRONMENT)), np.float32)
+        neighbours = np.ascontiguousarray(centres[order].T)
+        _count_neighbours(centres[wanted], neighbours, groups[order], axis, found)
+        chain = self._batch.chain[first_row : first_row + own]
+        is_protein = self._is_heavy[structure.kind] & (groups[structure.residue] >= 0)
+        found[:, ENVIRONMENT.index("centrality") :] = np.column_stack(
+            [
+                _centrality(centres[:own], chain, groups[:own] >= 0)[wanted],
+                pocket_scores(structure.position[is_protein], centres[wanted]),
+                groups[wanted, None] == np.arange(len(GROUPS)),
+            ]
+        )
+        return found
 
 
 def _centrality(centres: np.ndarray, chain: np.ndarray, is_protein: np.ndarray) -> np.ndarray:

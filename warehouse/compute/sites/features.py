@@ -8,7 +8,7 @@ from warehouse.chemistry import AMINO_ACIDS
 from warehouse.compute.columns import flatten, offsets_of
 from warehouse.compute.jit import inlined, kernel
 from warehouse.compute.search import StructureBatch, TemplateSet
-from warehouse.compute.sites.environment import ENVIRONMENT, residue_environments
+from warehouse.compute.sites.environment import ENVIRONMENT, Environments
 from warehouse.compute.sites.models import MATCH_COLUMNS, Matches
 from warehouse.compute.superposition import squared_distance
 
@@ -26,49 +26,52 @@ _GEOMETRY = (
     "mean_turn",
     "most_turn",
 )
-_SEQUENCE = ("spacing_odds", "worst_spacing", "in_order", "chain_changes", "chains")
+_SEQUENCE = ("spacing_odds", "worst_spacing", "in_order", "chain_changes", "chains", "span")
 FEATURES = (*_TEMPLATE, *_GEOMETRY, *_SEQUENCE, *ENVIRONMENT, "least_within_14", "least_pocket")
 
 
-def match_features(templates: TemplateSet, batch: StructureBatch, rows: pa.Table) -> np.ndarray:
-    """`FEATURES` of rows of `candidates`, whose structures are in `batch`."""
-    matches = Matches.from_rows(rows, templates)
-    counts = templates.residue_count[matches.template]
-    offsets = offsets_of(counts)
-    structure = pc.index_in(rows["structure_id"].cast(pa.string()), pa.array(batch.ids)).to_numpy()
-    residue = flatten(rows["residue_indexes"])
-    residue_row = residue + np.repeat(batch.residue_row[batch.atom_offsets[structure]], counts)
-    chain = batch.chain[residue_row] + (flatten(rows["symmetry_copies"]).astype(np.int64) << 32)
+class Describer:
+    """Gives the `FEATURES` of these templates' matches in one batch of structures."""
 
-    features = np.empty((rows.num_rows, len(FEATURES)), np.float32)
-    template, geometry, sequence, environment, least = np.split(
-        features,
-        np.cumsum([len(group) for group in (_TEMPLATE, _GEOMETRY, _SEQUENCE, ENVIRONMENT)]),
-        axis=1,
-    )
-    first_atom, residue_offsets = _first_atoms(templates), offsets_of(templates.residue_count)
-    template[:] = _describe_templates(templates, first_atom, residue_offsets)[matches.template]
-    _describe_geometry(
-        templates.offsets,
-        templates.position,
-        templates.residue,
-        counts,
-        matches,
-        np.empty((templates.residue_count.max(), 10)),
-        np.empty(templates.atom_count.max()),
-        geometry,
-    )
-    # Each residue past the first has three coordinates to match, less the three of a rotation.
-    geometry[:, 2] = np.maximum(3 * counts - 6, 1) * np.log(geometry[:, 6] + 0.3) - template[:, 3]
-    cut_from = templates.chain[first_atom], templates.residue_number[first_atom]
-    _describe_sequence(
-        residue_offsets[matches.template], *cut_from, offsets, chain, residue, sequence
-    )
-    around = residue_environments(batch, np.unique(structure))[residue_row]
-    environment[:] = np.add.reduceat(around, offsets[:-1]) / counts[:, None]
-    weakest = [ENVIRONMENT.index("within_14"), ENVIRONMENT.index("pocket")]
-    least[:] = np.minimum.reduceat(around[:, weakest], offsets[:-1])
-    return features
+    def __init__(self, templates: TemplateSet, batch: StructureBatch) -> None:
+        self._templates, self._batch = templates, batch
+        self._first_atom = _first_atoms(templates)
+        self._residue_offsets = offsets_of(templates.residue_count)
+        self._of_template = _describe_templates(templates, self._first_atom, self._residue_offsets)
+        self._environments = Environments(batch)
+
+    def features(self, rows: pa.Table) -> np.ndarray:
+        """From rows of `candidates`."""
+        templates, batch = self._templates, self._batch
+        matches = Matches.from_rows(rows, templates)
+        counts = templates.residue_count[matches.template]
+        offsets = offsets_of(counts)
+        ids = rows["structure_id"].cast(pa.string())
+        structure = np.repeat(pc.index_in(ids, pa.array(batch.ids)).to_numpy(), counts)
+        residue = flatten(rows["residue_indexes"])
+        residue_row = residue + batch.residue_row[batch.atom_offsets[structure]]
+        chain = batch.chain[residue_row] + (flatten(rows["symmetry_copies"]).astype(np.int64) << 32)
+
+        features = np.empty((rows.num_rows, len(FEATURES)), np.float32)
+        sizes = [len(group) for group in (_TEMPLATE, _GEOMETRY, _SEQUENCE, ENVIRONMENT)]
+        template, geometry, sequence, environment, least = np.split(features, np.cumsum(sizes), 1)
+        template[:] = self._of_template[matches.template]
+        scratch = np.empty((counts.max(), 10)), np.empty(templates.atom_count.max())
+        layout = templates.offsets, templates.position, templates.residue
+        _describe_geometry(*layout, counts, matches, *scratch, geometry)
+        # The log of how often chance matches this closely: each residue has three coordinates to
+        # match, less the six of a rigid motion.
+        closeness = np.log(geometry[:, _GEOMETRY.index("centre_rmsd")] + 0.3)
+        rarity = template[:, _TEMPLATE.index("rarity")]
+        geometry[:, _GEOMETRY.index("chance")] = np.maximum(3 * counts - 6, 1) * closeness - rarity
+        cut_from = templates.chain[self._first_atom], templates.residue_number[self._first_atom]
+        starts = self._residue_offsets[matches.template]
+        _describe_sequence(starts, *cut_from, offsets, chain, residue, sequence)
+        around = self._environments.of(structure, residue_row)
+        environment[:] = np.add.reduceat(around, offsets[:-1]) / counts[:, None]
+        weakest = [ENVIRONMENT.index("within_14"), ENVIRONMENT.index("pocket")]
+        least[:] = np.minimum.reduceat(around[:, weakest], offsets[:-1])
+        return features
 
 
 def _first_atoms(templates: TemplateSet) -> np.ndarray:
@@ -182,6 +185,7 @@ def _describe_sequence(
     for row, start in enumerate(starts):
         first, count = offsets[row], offsets[row + 1] - offsets[row]
         odds, worst, ordered, gaps, changes, chains = 0.0, 10.0, 0, 0, 0, 0
+        span = 0
         for i in range(count):
             following, wanted, is_new_chain = -1, 1 << 30, True
             for j in range(count):
@@ -194,7 +198,7 @@ def _describe_sequence(
                     is_new_chain &= chain[first + j] != chain[first + i]
             chains += is_new_chain
             if following >= 0:
-                gaps += 1
+                gaps, span = gaps + 1, span + wanted
                 if chain[first + following] == chain[first + i]:
                     found = place[first + following] - place[first + i]
                     score = _spacing_odds(wanted, found)
@@ -203,3 +207,4 @@ def _describe_sequence(
         described[0], described[1] = odds, worst if worst < 10 else 0.0
         described[2] = ordered / gaps if gaps else 0.5
         described[3], described[4] = changes / (count * (count - 1) / 2), chains
+        described[5] = np.log(span + 3)

@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scipy.special import expit
+
 from warehouse.compute.columns import flatten, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search import TemplateSet
@@ -38,7 +40,9 @@ class Matches(NamedTuple):
 
     @classmethod
     def from_rows(cls, rows: pa.Table, templates: TemplateSet) -> "Matches":
-        template = np.array(pc.index_in(rows["template_id"], templates.ids).to_numpy())
+        template = np.array(
+            pc.index_in(rows["template_id"].cast(pa.string()), templates.ids).to_numpy()
+        )
         atoms = templates.atom_count[template]
         return cls(
             template,
@@ -132,6 +136,29 @@ def combined_scores(models: Models, template: np.ndarray, raw: np.ndarray) -> np
     lines = np.column_stack([raw, log_deviation(raw[:, :2])])
     lines = lines * models.slopes[template] + models.intercepts[template]
     return np.column_stack([raw * _SIGNS, lines[:, :4], -lines[:, 4:]])
+
+
+def learned_scores(templates: TemplateSet, models: pa.Table, candidates: pa.Table) -> pa.Table:
+    """Rows of `candidate_scores`, for the candidates whose templates are among `models`."""
+    model = pc.index_in(
+        candidates["template_id"].cast(pa.string()), models["template_id"].combine_chunks()
+    )
+    candidates = candidates.filter(model.is_valid())
+    fitted, matches = Models.from_rows(models, templates), Matches.from_rows(candidates, templates)
+    raw = raw_scores(templates, fitted, matches, np.arange(candidates.num_rows))
+    combined = dict(
+        zip(COMBINATIONS, combined_scores(fitted, matches.template, raw).T, strict=True)
+    )
+    return pa.table(
+        {
+            **{name: candidates[name] for name in ("structure_id", "candidate_id", "template_id")},
+            "wmd": -combined["WMD-Direct"],
+            "dsds": combined["DSDS-Direct"],
+            "dsds_probability": expit(combined["DSDS-LR"]),
+            "wmd_pints": -combined["WMD-PINTS"],
+            "model_id": models["model_id"].take(model.drop_null()),
+        }
+    )
 
 
 @kernel

@@ -2,13 +2,15 @@
 
 import math
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import gemmi
 
 from warehouse.chemistry import AMINO_ACIDS
-from warehouse.errors import InputError
-from warehouse.ids import to_structure_id
+from warehouse.errors import InputError, WarehouseError
+from warehouse.ids import to_pdb_id, to_structure_id
 from warehouse.ingest.files import read_text, strip_suffixes
 from warehouse.ingest.sites import mcsa_family
 from warehouse.ingest.templates.template import Template, TemplateAtom
@@ -90,3 +92,40 @@ def _details(text: str, path: Path) -> dict[str, str | None]:
         "origin": "jess",
         "source_path": str(path),
     }
+
+
+def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]]) -> str:
+    """The Jess file of a row of `templates` and its rows of `template_atoms`."""
+    family, source = template["family"] or "", template["source_structure_id"] or ""
+    remarks = {
+        "ID": template["template_id"],
+        **({"MCSA_ID": int(family[1:])} if re.fullmatch(r"M\d{4}", family) else {"FAMILY": family}),
+        "PDB_ID": to_pdb_id(source) or source,
+        "UNIPROT_ID": template["uniprot_accession"],
+        "EC": template["ec"],
+        "ENZYME": template["enzyme_name"],
+    }
+    lines = [
+        f"REMARK {key} {' '.join(str(value).split())}" for key, value in remarks.items() if value
+    ]
+    # Jess tells residues apart by two letters of chain and four digits, and ignores insertion codes.
+    places = {
+        a["template_residue"]: f"{a['chain'] or 'A':>2}{a['residue_number']:4d}" for a in atoms
+    }
+    if len(set(places.values())) < len(places) or max(map(len, places.values())) > 6:
+        places = {number: f" A{number:4d}" for number in places}
+    for atom in atoms:
+        name, residue = atom["atom_name"], atom["residue_name"]
+        name = name if len(name) > 3 or len(atom["element"]) > 1 else f" {name}"
+        others = atom["other_residues"] or (
+            AMINO_ACIDS[residue].letter if residue in AMINO_ACIDS else ""
+        )
+        line = f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3}{places[atom['template_residue']]}    "
+        line += f"{atom['x']:8.3f}{atom['y']:8.3f}{atom['z']:8.3f}{' ' + others if len(others) < 6 else others:6}"
+        line += f"{atom['weight']:5.2f} "
+        if len(line) != 66:
+            raise WarehouseError(
+                f"atom {atom['atom_name']} of {residue} does not fit Jess's columns"
+            )
+        lines.append(line)
+    return "\n".join(["REMARK TEMPLATE", *lines, "END", ""])

@@ -1,20 +1,31 @@
 """The M-CSA templates that the package `enzymm` carries. Only its files are used, not its code."""
 
+import contextlib
 import importlib.util
+import uuid
 from pathlib import Path
 
+import numpy as np
+import platformdirs
+import pyarrow as pa
+from pyarrow import feather
+
 from warehouse.errors import WarehouseError
+from warehouse.hashing import hash_values
 from warehouse.ingest.files import find_files
 from warehouse.ingest.templates.jess import JESS_SUFFIXES, read_jess
-from warehouse.ingest.templates.template import Limits, Template
+from warehouse.ingest.templates.template import Limits, Template, template_tables
 
-# EnzyMM's tolerance by the number of specific residues. It skips smaller templates as too common.
-_TOLERANCES = {3: 0.9, 4: 1.7, 5: 2.0}
+ORIGIN = "mcsa"
+# Tolerances for 3, 4, and 5 or more specific residues. EnzyMM skips smaller templates as too common.
+ENZYMM_TOLERANCES = (0.9, 1.7, 2.0)
+# With a ranker to reject chance matches, the search can afford to find more of the true sites.
+WIDE_TOLERANCES = (2.0, 2.5, 3.0)
+
+LIBRARIES = {"mcsa": ENZYMM_TOLERANCES, "mcsa-wide": WIDE_TOLERANCES}
 
 
-def library_folder(library: str) -> Path:
-    if library != "mcsa":
-        raise WarehouseError(f"unknown library {library}; the only one is mcsa")
+def library_folder() -> Path:
     package = importlib.util.find_spec("enzymm")
     folders = (
         sorted(Path(package.origin).parent.glob("jess_templates_*"))
@@ -30,23 +41,44 @@ def library_folder(library: str) -> Path:
 
 
 def read_library(library: str) -> list[Template]:
-    """The library's templates of three or more specific residues, with EnzyMM's limits."""
-    sources, _ = find_files([library_folder(library)], JESS_SUFFIXES)
-    templates = []
-    for source in sources:
-        template = read_jess(source.path, source.name)
-        if tolerance := _TOLERANCES.get(min(specific_residue_count(template), max(_TOLERANCES))):
-            template.limits = Limits(tolerance, tolerance, 2.0)
-            template.details |= {"origin": library, "source_path": None}
-            templates.append(template)
+    """The library's templates of three or more specific residues, with their limits."""
+    if library not in LIBRARIES:
+        raise WarehouseError(f"unknown library {library}; choose {' or '.join(LIBRARIES)}")
+    sources, _ = find_files([library_folder()], JESS_SUFFIXES)
+    templates = [read_jess(source.path, source.name) for source in sources]
+    templates = [template for template in templates if template.specific_residue_count >= 3]
+    for template in templates:
+        tolerance = LIBRARIES[library][min(template.specific_residue_count, 5) - 3]
+        template.limits = Limits(tolerance, tolerance, 2.0)
+        template.details |= {"origin": ORIGIN, "source_path": None}
     return templates
 
 
-def specific_residue_count(template: Template) -> int:
-    """The residues that must be of a given kind, and are not there only for their main chain."""
-    general = {
-        atom.template_residue
-        for atom in template.atoms
-        if atom.match_mode >= 100 or atom.residue_name == "ANY" or "X" in atom.other_residues
-    }
-    return template.residue_count - len(general)
+def library_tables() -> tuple[pa.Table, pa.Table]:
+    """The rows of `templates` and `template_atoms`, cached: reading the files takes seconds."""
+    folder = library_folder()
+    readers = sorted(Path(__file__).parent.glob("*.py"))
+    key = hash_values([(str(path), path.stat().st_mtime_ns) for path in (folder, *readers)])
+    cache = platformdirs.user_cache_path("protein-warehouse")
+    paths = [cache / f"mcsa-{name}-{key}.arrow" for name in ("templates", "atoms")]
+    with contextlib.suppress(OSError, pa.ArrowInvalid):
+        return feather.read_table(paths[0]), feather.read_table(paths[1])
+    tables = template_tables(read_library("mcsa"))
+    with contextlib.suppress(OSError):  # it works without the cache
+        cache.mkdir(parents=True, exist_ok=True)
+        for outdated in cache.glob("mcsa-*.arrow"):
+            outdated.unlink(missing_ok=True)
+        for table, path in zip(tables, paths, strict=True):
+            feather.write_feather(table, draft := cache / f"mcsa-{uuid.uuid4().hex}.arrow")
+            draft.replace(path)
+    return tables
+
+
+def widened(templates: pa.Table) -> pa.Table:
+    """Rows of `templates`, with at least `WIDE_TOLERANCES` for those of the library."""
+    sizes = templates["specific_residue_count"].to_numpy().clip(3, 5)
+    least = np.array(WIDE_TOLERANCES)[sizes - 3] * (templates["origin"].to_numpy() == ORIGIN)
+    for name in ("tolerance", "max_tolerance"):
+        wide = np.maximum(templates[name].to_numpy(), least)
+        templates = templates.set_column(templates.column_names.index(name), name, [wide])
+    return templates

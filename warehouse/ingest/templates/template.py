@@ -60,8 +60,18 @@ class Template:
         return max((atom.template_residue for atom in self.atoms), default=0)
 
     @property
+    def specific_residue_count(self) -> int:
+        """As EnzyMM counts them: less those that are there only for their main chain."""
+        general = {
+            atom.template_residue
+            for atom in self.atoms
+            if atom.match_mode >= 100 or atom.residue_name == "ANY" or "X" in atom.other_residues
+        }
+        return self.residue_count - len(general)
+
+    @property
     def geometry_hash(self) -> str:
-        searched = [(atom.template_residue, atom.residue_name, *atom[6:]) for atom in self.atoms]
+        searched = [(*atom[:5], *atom[6:]) for atom in self.atoms]  # all but the role
         return hash_bytes(repr((searched, tuple(map(float, self.limits)))).encode())
 
 
@@ -73,6 +83,7 @@ def template_tables(templates: Sequence[Template], revision: int = 0) -> tuple[p
             **template.details,
             **template.limits._asdict(),
             "residue_count": template.residue_count,
+            "specific_residue_count": template.specific_residue_count,
             "atom_count": len(template.atoms),
             "geometry_hash": template.geometry_hash,
             "revision": revision,

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,9 +13,10 @@ from warehouse.settings import SearchSettings
 from warehouse.steps.sites import CANDIDATES_STEP
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
+from warehouse.store.tables.site_models import MATCH_TABLES
 from warehouse.store.tables.sites import CANDIDATES, SEARCHES, TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
-from warehouse.tasks import run_tasks
+from warehouse.tasks import run_tasks, split_by_size
 
 if TYPE_CHECKING:
     from warehouse.compute.search import Searcher, StructureBatch
@@ -62,7 +63,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     tasks = [
         Task(templates, after, snapshot.narrowed(GEOMETRY_TABLES, part), part, settings)
         for after, ids in pending.items()
-        for part in split_by_size(ids, sizes)
+        for part in split_by_size(ids, sizes.__getitem__, TASK_ATOMS)
     ]
     searched = found = 0
     failures: list[WarehouseError] = []
@@ -72,7 +73,8 @@ def run(writer: Writer, jobs: int | None) -> str:
             | method
             for name in result.searched
         ]
-        writer.retire(CANDIDATES, "structure_id", [n for n in result.searched if n not in reached])
+        for table in MATCH_TABLES:
+            writer.retire(table, "structure_id", [n for n in result.searched if n not in reached])
         writer.retire(SEARCHES, "structure_id", result.searched)
         writer.adopt(CANDIDATES, result.file)
         writer.add(SEARCHES, SEARCHES.from_records(rows))
@@ -85,20 +87,6 @@ def run(writer: Writer, jobs: int | None) -> str:
         writer.commit()
         raise BatchError(failures, outcome)
     return outcome
-
-
-def split_by_size(ids: Sequence[str], atom_counts: dict[str, int]) -> Iterator[list[str]]:
-    """`ids` in runs of about `TASK_ATOMS` atoms."""
-    part: list[str] = []
-    atoms = 0
-    for structure_id in ids:
-        part.append(structure_id)
-        atoms += atom_counts[structure_id]
-        if atoms >= TASK_ATOMS:
-            yield part
-            part, atoms = [], 0
-    if part:
-        yield part
 
 
 def read_batch(
@@ -116,9 +104,12 @@ def read_batch(
 
 
 def _search(task: Task) -> Result:
+    from warehouse.compute.sites.ranker import ranked_candidates
+
     searcher = _searcher(task.templates, task.after_revision, task.settings.modified_residues)
     failures: list = []
-    rows = searcher.search(read_batch(task.structures, task.structure_ids, task.settings), failures)
+    batch = read_batch(task.structures, task.structure_ids, task.settings)
+    rows = ranked_candidates(searcher, batch, failures)
     file = write_file(task.structures.root, CANDIDATES, rows)
     failed = {failure.structure_id for failure in failures}
     return Result(file, [name for name in task.structure_ids if name not in failed], failures)

@@ -1,6 +1,5 @@
 """The step `site_models`: fit each template's scores, on all labels and in every trial."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +20,12 @@ from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
 from warehouse.store.tables.site_models import SITE_MODELS
 from warehouse.store.tables.sites import CANDIDATES, TEMPLATE_ATOMS, TEMPLATES
-from warehouse.tasks import run_tasks
+from warehouse.tasks import run_tasks, split_by_size
 
 TASK_ROWS = 100_000
 ROWS_PER_FIT = 1_000  # what a template costs however few rows it has
+
+_SENT = ("candidate_id", "template_id", "structure_id", "structure", "is_positive")
 
 
 class Task(NamedTuple):
@@ -59,7 +60,9 @@ def run(writer: Writer, jobs: int | None) -> str:
 
     writer.retire(SITE_MODELS, "template_id", stored.keys() - current)
     inputs = snapshot.only([CANDIDATES, TEMPLATES, TEMPLATE_ATOMS])
-    tasks = [Task(inputs, splits, examples) for examples in _batches(stale)]
+    stale.sort(key=lambda item: -len(item[0]))  # so that no large one is left to run alone
+    parts = split_by_size(stale, lambda item: len(item[0]) + ROWS_PER_FIT, TASK_ROWS)
+    tasks = [Task(inputs, splits, examples) for examples in parts]
     fitted = 0
     for file, count in run_tasks(_fit, tasks, description="Fitting templates", jobs=jobs):
         writer.adopt(SITE_MODELS, file)
@@ -69,22 +72,6 @@ def run(writer: Writer, jobs: int | None) -> str:
     return f"fitted {fitted:,} of {len(geometry):,} templates" + (
         f"; {without:,} lack positives or negatives (see template_summary)" if without else ""
     )
-
-
-_SENT = ("candidate_id", "template_id", "structure_id", "structure", "is_positive")
-
-
-def _batches(stale: list[tuple[pl.DataFrame, str]]) -> Iterator[list[tuple[pl.DataFrame, str]]]:
-    """The largest templates first, so that none of them is left to run alone at the end."""
-    batch, size = [], 0
-    for item in sorted(stale, key=lambda item: -len(item[0])):
-        batch.append(item)
-        size += len(item[0]) + ROWS_PER_FIT
-        if size >= TASK_ROWS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _fit(task: Task) -> tuple[DataFile | None, int]:

@@ -76,3 +76,23 @@ SITE_RANKS = Table(
         Column("negatives", "integer", "All test negatives of the unit"),
     ),
 )
+
+CANDIDATE_SCORES = Table(
+    "candidate_scores",
+    "One row per candidate whose template has a model, which was fitted on all labels.",
+    ("structure_id", "candidate_id"),
+    (
+        STRUCTURE_ID,
+        CANDIDATE_ID,
+        TEMPLATE_ID,
+        Column("wmd", "double", "Weighted mean deviation, in Å²"),
+        Column("dsds", "double", "DALI score-based discriminative similarity; over 0 is positive"),
+        Column("dsds_probability", "double", "DSDS-LR"),
+        Column("wmd_pints", "double", "WMD-PINTS: ln of the chance matches to expect as close"),
+        Column("model_id", "varchar", "The template's row in site_models"),
+    ),
+    references=(CANDIDATES,),
+)
+
+# What goes when a structure's or a template's geometry changes.
+MATCH_TABLES = (CANDIDATES, CANDIDATE_SCORES)

@@ -1,0 +1,87 @@
+"""The `recommended` score: one small network that gives a probability for a match of any template."""
+
+import functools
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from warehouse.compute.jit import kernel
+from warehouse.compute.search import Searcher, SearchLimitError, StructureBatch
+from warehouse.compute.sites.features import FEATURES, Describer
+from warehouse.hashing import hash_bytes
+
+PARAMETERS = Path(__file__).with_name("ranker.json")
+
+
+@dataclass(frozen=True)
+class Ranker:
+    model_id: str
+    fitted_on: list[str]  # structure ids
+    features: list[str]
+    low: np.ndarray  # features are clipped to the range that the fit has seen
+    high: np.ndarray
+    hidden_weights: np.ndarray  # (features, units); the units are rectified
+    hidden_bias: np.ndarray
+    output_weights: np.ndarray
+    output_bias: float
+
+    @classmethod
+    def from_json(cls, text: str) -> "Ranker":
+        content = json.loads(text)
+        arrays = {
+            name: np.array(values, np.float32) for name, values in content.pop("arrays").items()
+        }
+        return cls(model_id=hash_bytes(text.encode())[:12], **content, **arrays)
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """From rows of `FEATURES`."""
+        chosen = features.take([FEATURES.index(name) for name in self.features], axis=1)
+        odds = np.full(len(features), self.output_bias)
+        layers = self.hidden_weights, self.hidden_bias, self.output_weights
+        _add_network(
+            chosen.clip(self.low, self.high), *layers, np.empty_like(self.hidden_bias), odds
+        )
+        return 1 / (1 + np.exp(-odds.clip(-200, 200)))
+
+
+@functools.cache
+def shipped_ranker() -> Ranker:
+    return Ranker.from_json(PARAMETERS.read_text(encoding="utf-8"))
+
+
+def ranked_candidates(
+    searcher: Searcher, batch: StructureBatch, failures: list[SearchLimitError]
+) -> Iterator[pa.Table]:
+    """Like `searcher.search`, with the columns of `candidates` that the ranker gives."""
+    ranker, describer = shipped_ranker(), Describer(searcher.templates, batch)
+    for rows in searcher.search(batch, failures):
+        probabilities = ranker.probabilities(describer.features(rows))
+        rows = rows.append_column("probability", pa.array(probabilities))
+        yield rows.append_column("model_id", pa.repeat(ranker.model_id, rows.num_rows))
+
+
+@kernel
+def _add_network(
+    features: np.ndarray,
+    weights: np.ndarray,
+    bias: np.ndarray,
+    output: np.ndarray,
+    units: np.ndarray,
+    odds: np.ndarray,
+) -> None:
+    """A matrix product would round differently in batches of different sizes."""
+    for row in range(len(features)):
+        for unit in range(len(units)):
+            units[unit] = bias[unit]
+        for feature in range(features.shape[1]):
+            value = features[row, feature]
+            for unit in range(len(units)):
+                units[unit] += value * weights[feature, unit]
+        total = 0.0
+        for unit in range(len(units)):
+            total += max(units[unit], np.float32(0)) * output[unit]
+        odds[row] += total

@@ -1,0 +1,21 @@
+"""The step `site_alignments`: where alignment alone would put each site, as a baseline."""
+
+import polars as pl
+
+from warehouse.sql import connect
+from warehouse.steps.sites.homologues import aligned_residues
+from warehouse.store import Writer
+from warehouse.store.tables.site_models import SITE_ALIGNMENTS
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    with connect(writer.snapshot) as session:
+        targets = [structure_id for (structure_id,) in session.rows("from annotated_structures")]
+        rows = aligned_residues(session, targets, 0.0, jobs)
+    alignments = rows.group_by("transfer").agg(
+        pl.first("structure_id", "source_structure_id", "source_site_id", "family", "identity"),
+        pl.min("chain"),
+        residue_indexes=pl.col("residue_index").drop_nulls().unique().sort(),
+    )
+    writer.overwrite(SITE_ALIGNMENTS, alignments.to_arrow())
+    return f"{len(alignments):,} alignments of a site to another structure"

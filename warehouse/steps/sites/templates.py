@@ -1,0 +1,55 @@
+"""The step `site_templates`: cut a template from each family's curated sites."""
+
+import logging
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+
+from warehouse.ingest.sites import Rows
+from warehouse.ingest.templates.cutting import cut_template
+from warehouse.ingest.templates.template import Limits, Template
+from warehouse.loading.templates import remove_templates, stored_atoms, store_templates
+from warehouse.sql import connect
+from warehouse.store import Writer
+from warehouse.store.tables.sites import TEMPLATES
+
+ORIGIN = "sites"
+MAX_GAP = 15.0  # Å; a residue so far from the others belongs to another copy of its chain
+
+logger = logging.getLogger(__name__)
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    with connect(writer.snapshot) as session:
+        rows = session.arrow("from template_sites order by all").to_pylist()
+    sites: dict[str, Rows] = {}
+    for row in rows:
+        sites.setdefault(row["template_id"], []).append(row)
+    stored = writer.snapshot.read(TEMPLATES, ["template_id", "origin"]).to_pylist()
+    own = {row["template_id"] for row in stored if row["origin"] == ORIGIN}
+    taken = {row["template_id"] for row in stored} - own
+    atoms = stored_atoms(writer.snapshot, rows)
+    settings = writer.settings.sites
+    templates, skipped = [], []
+    for template_id in sorted(sites.keys() - taken):
+        try:
+            template = cut_template(template_id, sites[template_id], atoms)
+            _check_compact(template)
+        except ValueError as error:
+            skipped.append(f"{template_id}: {error}")
+            continue
+        template.details["origin"] = ORIGIN
+        template.limits = Limits(settings.tolerance, settings.tolerance, settings.max_rmsd)
+        templates.append(template)
+    store_templates(writer, templates)
+    remove_templates(writer, own - {template.template_id for template in templates})
+    for reason in skipped:
+        logger.warning("no template for %s", reason)
+    return f"{len(templates):,} templates cut from {len(sites):,} sites"
+
+
+def _check_compact(template: Template) -> None:
+    points = np.array([(atom.x, atom.y, atom.z) for atom in template.atoms])
+    if connected_components(cdist(points, points) <= MAX_GAP)[0] > 1:
+        raise ValueError("its residues lie far apart, so the site is whole only in the assembly")

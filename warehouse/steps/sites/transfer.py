@@ -1,0 +1,43 @@
+"""The step `transfer`: annotate stored structures with their homologues' sites."""
+
+import polars as pl
+
+from warehouse.sql import connect
+from warehouse.steps.sites.homologues import aligned_residues
+from warehouse.store import Writer
+from warehouse.store.tables.sites import SITES
+from warehouse.store.tables.structures import STRUCTURES
+
+EVIDENCE = "alignment"
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    snapshot = writer.snapshot
+    targets = snapshot.read(STRUCTURES, ["structure_id"])["structure_id"].to_pylist()
+    with connect(snapshot) as session:
+        rows = aligned_residues(session, targets, writer.settings.sites.transfer_identity, jobs)
+    given = pl.DataFrame(snapshot.read(SITES)).filter(pl.col("source_structure_id").is_null())
+
+    is_conserved = pl.col("residue_index").is_not_null() & (
+        (pl.col("role") == "main_chain") | pl.col("parent_name").eq_missing(pl.col("source_parent"))
+    )
+    rows = rows.with_columns(
+        is_complete=is_conserved.all().over("transfer"),
+        site_id=pl.format("{}_{}_aligned", "family", pl.col("chain").min().over("transfer")),
+        evidence=pl.lit(EVIDENCE),
+    )
+    # What a user has annotated stands. Elsewhere each chain takes a family's closest whole site.
+    rows = rows.join(given, on=["structure_id", "family"], how="anti")
+    rows = rows.join(given, on=["structure_id", "site_id"], how="anti")
+    best = rows.sort(
+        "is_complete",
+        "identity",
+        "source_structure_id",
+        "source_site_id",
+        descending=[True, True, False, False],
+    ).unique(["structure_id", "site_id"], keep="first")
+    rows = rows.join(best, on="transfer", how="semi").drop_nulls("residue_index")
+    made = rows.select(SITES.column_names).unique(SITES.key)
+    writer.overwrite(SITES, pl.concat([given, made]).to_arrow())
+    complete = best["is_complete"].sum()
+    return f"{complete:,} complete and {len(best) - complete:,} incomplete sites transferred"
