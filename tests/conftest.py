@@ -2,8 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from warehouse import Warehouse
+from warehouse.cli import main
 
 
 @pytest.fixture
@@ -24,3 +26,33 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("WAREHOUSE_TEST_DATA does not name a folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keep the user's own cache and store out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("WAREHOUSE_STORE", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo's store, with few trials. Tests must not change it."""
+    root = tmp_path_factory.mktemp("demo")
+    (root / "warehouse.toml").write_text("[sites]\ntrials = 4\n[quaternary]\nrepeats = 1\n")
+    warehouse = Warehouse(root, jobs=1)
+    warehouse.demo()
+    return warehouse
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run the command line on the store of the `warehouse` fixture, or on another."""
+
+    def invoke(*arguments, store=tmp_path / "store", input=None):
+        words = ["--store", str(store), *map(str, arguments)]
+        return CliRunner().invoke(main, words, input=input, catch_exceptions=False)
+
+    return invoke

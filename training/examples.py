@@ -65,7 +65,8 @@ def _cut_templates(warehouse: Warehouse) -> list[pl.DataFrame]:
     residues = warehouse.sql(
         """
         select distinct on (structure_id, site_id, residue_index) *
-        from site_residues semi join (from annotated_sites where is_complete) using (structure_id, site_id)
+        from site_residues
+        semi join (from annotated_sites where is_complete) using (structure_id, site_id)
         qualify count(distinct structure_id) over (partition by family) > 1
         order by structure_id, site_id, residue_index, role
         """

@@ -13,6 +13,7 @@ NETWORKS = 6  # their log odds are averaged, which is one network with all of th
 UNITS = 16
 EPOCHS = 30
 PENALTY = 0.03
+NON_ENZYME_WEIGHT = 4  # they are a fifth of these structures, but about half of all proteins
 EASY_SHARE = 0.08  # of the negatives that nothing speaks for
 
 
@@ -23,6 +24,8 @@ def fit_ranker(examples: pl.DataFrame, features: Sequence[str], fitted_on: Seque
     cluster_size = pl.col("structure_id").n_unique().over("cluster_id")
     rows = examples.with_columns(share=pl.when(is_hard).then(1).otherwise(EASY_SHARE))
     rows = rows.with_columns(pl.col("weight") / cluster_size.sqrt() / pl.col("share"))
+    boost = pl.when(label_class="no_ec").then(NON_ENZYME_WEIGHT).otherwise(1)
+    rows = rows.with_columns(pl.col("weight") * boost)
     rows = rows.filter(np.random.default_rng(0).random(len(rows)) < rows["share"].to_numpy())
     values = rows.select(features).to_numpy().astype(float)
     low, high = np.quantile(values, [0.0002, 0.9998], axis=0)

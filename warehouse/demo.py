@@ -1,10 +1,10 @@
 """Fill a store with the sample that ships in the package."""
 
 import logging
+from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse import sample
 from warehouse.errors import StoreError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def ingest_sample(warehouse: "Warehouse") -> None:
         marker.touch()
     except OSError as error:
         raise StoreError(f"{root}: cannot write to the store ({error.strerror})") from error
-    data = Path(sample.__file__).parent
+    data = Path(str(resources.files("warehouse.sample")))
     logger.info("%s", warehouse.ingest_structures(data / "structures", replace=True))
     logger.info("%s", warehouse.ingest_sites(data / "sites.tsv"))
     # The paper's wide limits, which give the scores many chance matches to reject.

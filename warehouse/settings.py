@@ -78,14 +78,12 @@ def override(section: Any, values: dict[str, Any], prefix: str = "") -> Any:
     return replace(section, **changes)
 
 
-def _checked(
-    name: str, value: Any, kind: type, low: float | None = None, high: float | None = None
-) -> Any:
+def _checked(name: str, value: Any, kind: type, low: Any = None, high: Any = None) -> Any:
     if kind is float and type(value) is int:
         value = float(value)
     if type(value) is not kind:
         words = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
         raise ValueError(f"{name} must be {words.get(kind, 'a table')}, not {value!r}")
-    if low is not None and high is not None and not low <= value <= high:
+    if low is not None and not low <= value <= high:
         raise ValueError(f"{name} must lie between {low} and {high}, not {value}")
     return value

@@ -72,7 +72,7 @@ def scan(warehouse: Warehouse, structures: tuple[str, ...], output: Output, **op
 def search(warehouse: Warehouse, template: str, output: Output, **options: Any) -> None:
     """Find one template in the stored structures.
 
-    TEMPLATE is a stored template's id, a Jess file, or a structure (stored, or a file) and residues:
+    TEMPLATE is a stored template's id, a Jess file, or a structure (stored or a file) and residues:
 
     \b
       warehouse search "1acb: HIS 57 E, ASP 102 E, GLY 193 E, SER 195 E"

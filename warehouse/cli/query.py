@@ -6,7 +6,7 @@ import sys
 import click
 
 from warehouse import Warehouse
-from warehouse.api import table_sizes
+from warehouse.api.sql import table_sizes
 from warehouse.cli.options import prints_rows
 from warehouse.cli.output import Output
 from warehouse.steps import select_steps

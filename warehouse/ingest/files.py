@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from isal import igzip, isal_zlib
 
@@ -13,6 +13,8 @@ from warehouse.errors import InputError
 
 GZIP_RATIO = 4.5
 MAX_FILE_BYTES = 2**30  # of a file that is read whole; the largest PDB entries are under half this
+
+_BAD_GZIP: Any = (igzip.BadGzipFile, isal_zlib.error)
 
 
 class Source(NamedTuple):
@@ -29,7 +31,7 @@ class Source(NamedTuple):
 def find_files(
     paths: Iterable[str | os.PathLike[str]], suffixes: Collection[str]
 ) -> tuple[list[Source], list[InputError]]:
-    """The named files, and those with one of `suffixes` (gzipped or not) below the named folders."""
+    """The named files, and those with one of `suffixes` (gzipped or not) in the named folders."""
     sources: dict[str, Source] = {}
     errors = []
     for given in paths:
@@ -91,7 +93,7 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
             yield stream
     except EOFError as error:
         raise InputError(path, "the file is truncated: its gzip data ends early") from error
-    except (igzip.BadGzipFile, isal_zlib.error) as error:
+    except _BAD_GZIP as error:
         raise InputError(path, f"not valid gzip data ({error})") from error
     except OSError as error:
         raise InputError(path, error.strerror or str(error)) from error

@@ -16,10 +16,10 @@ from warehouse.ingest.templates.library import read_library
 from warehouse.ingest.templates.template import Limits, Template, template_tables
 from warehouse.loading.batch import Batch
 from warehouse.store import Snapshot, Writer
-from warehouse.store.writer import Merged
 from warehouse.store.tables.site_models import MATCH_TABLES, SITE_MODELS
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES
+from warehouse.store.writer import Merged
 
 MAX_LIMIT = 20.0  # Å
 

@@ -52,7 +52,7 @@ def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pl.D
     rows = rows.sort("structure_id", "rank")
     if is_default and (doubtful := len(rows) - rows["is_confident"].sum()):
         logger.warning(
-            "%d sites are left out because their pLDDT is under 70; --min-probability 0.5 shows them",
+            "%d left out for a pLDDT under 70; --min-probability 0.5 shows them",
             doubtful,
         )
         rows = rows.filter("is_confident")
@@ -61,7 +61,7 @@ def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pl.D
         logger.info("No site found%s.", f" with a probability of {floor:g} or more" * bool(floor))
     elif scanned > 1:
         logger.info(
-            "%d sites in %d of %d structures. Expected number of false hits: %.1f",
+            "Sites: %d, in %d of %d structures. Expected number of false hits: %.1f",
             *(len(rows), rows["structure_id"].n_unique(), scanned, (1 - rows["probability"]).sum()),
         )
     return _finish(request, targets, rows, _SCAN_COLUMNS, [*unfound, *failures])
@@ -88,7 +88,7 @@ def search(request: Request, rank_by: str) -> pl.DataFrame:
         descending=[RANKINGS[rank_by], False, False],
     )
     logger.info(
-        "%d matches in %d of %d structures.",
+        "Matches: %d, in %d of %d structures.",
         len(rows),
         rows["structure_id"].n_unique(),
         len(targets),

@@ -36,7 +36,7 @@ def parse_residues(text: str, structure_id: str, residues: Rows) -> Rows:
 def _parse_item(item: str, by_place: dict[str, Rows], structure_id: str) -> dict[str, Any]:
     role = _ROLE.search(item)
     text = item[: role.start()] if role else item
-    readings = [(None, text)]
+    readings: list[tuple[str | None, str]] = [(None, text)]
     if named := re.fullmatch(r"([A-Za-z]{3}|\w+(?=\s+\S+\s+\S+$))[\s:/]*(.+)", text):
         is_name = named[1].upper() in AMINO_ACIDS
         readings = [(named[1].upper(), named[2]), *([] if is_name else readings)]

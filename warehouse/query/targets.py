@@ -37,15 +37,15 @@ def stored_targets(snapshot: Snapshot, ids: Iterable[str] | None = None) -> list
     return sorted(Target(name, None, atoms) for name, atoms in zip(*rows.values(), strict=True))
 
 
+def is_path(name: str | os.PathLike[str]) -> bool:
+    return os.path.exists(Path(name).expanduser())  # noqa: PTH110  (`Path` fails on long names)
+
+
 def find_targets(
     snapshot: Snapshot, names: Sequence[str | os.PathLike[str]]
 ) -> tuple[list[Target], list[InputError]]:
     """Each name is a file, a folder or, if there is no such path, a stored structure's id."""
-    ids = {
-        to_structure_id(str(name)): name
-        for name in names
-        if not os.path.exists(Path(name).expanduser())
-    }  # noqa: PTH110
+    ids = {to_structure_id(str(name)): name for name in names if not is_path(name)}
     targets = stored_targets(snapshot, ids)
     stored = {target.structure_id for target in targets}
     sources, failures = find_files(set(names).difference(ids.values()), STRUCTURE_SUFFIXES)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.templates.cutting import atoms_by_residue, cut_template
@@ -15,7 +16,7 @@ from warehouse.ingest.templates.library import library_tables, widened
 from warehouse.ingest.templates.template import Limits, template_tables
 from warehouse.loading.templates import LimitOptions
 from warehouse.query.residues import parse_residues
-from warehouse.query.targets import find_targets, read_targets
+from warehouse.query.targets import find_targets, is_path, read_targets
 from warehouse.steps.sites.labelled import read_models
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import SITE_MODELS
@@ -40,7 +41,7 @@ def scan_templates(snapshot: Snapshot, library: str | None) -> Templates:
     if library not in (None, "mcsa"):
         raise WarehouseError(f"unknown library {library}; the only one is mcsa")
     if library or rows.num_rows == 0:
-        is_new = ~pa.compute.field("template_id").isin(rows["template_id"].combine_chunks())
+        is_new = ~pc.field("template_id").isin(rows["template_id"].combine_chunks())
         rows, atoms = (
             pa.concat_tables([stored, added.filter(is_new)])
             for stored, added in zip((rows, atoms), library_tables(), strict=True)
@@ -59,7 +60,7 @@ def find_template(
     stored = snapshot.read(TEMPLATES, keys=[name])
     if residues is not None:
         found = _cut(snapshot, name, residues)
-    elif os.path.isfile(path := Path(name).expanduser()):  # noqa: PTH113  (the name may be too long)
+    elif is_path(name) and (path := Path(name).expanduser()).is_file():
         found = Templates(*template_tables([read_jess(path, path.name)]))
     elif stored.num_rows:
         found = Templates(
@@ -68,7 +69,7 @@ def find_template(
     elif (
         "_residues/" in name and name in (library := library_tables())[0]["template_id"].to_pylist()
     ):
-        rows, atoms = (table.filter(pa.compute.field("template_id") == name) for table in library)
+        rows, atoms = (table.filter(pc.field("template_id") == name) for table in library)
         found = Templates(widened(rows), atoms)
     elif ":" in name:
         # Residues can hold colons too, as in 1acb:E:57; a drive letter is no structure.

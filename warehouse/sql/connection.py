@@ -71,7 +71,11 @@ class Session:
     def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
         import polars as pl
 
-        return pl.DataFrame(self.arrow(query, parameters))
+        # Selecting from the result numbers its repeated column names, which Polars refuses.
+        rows: Any = self.execute(query, parameters)
+        if len(set(rows.columns)) < len(rows.columns):
+            rows = rows.query("result", "from result")
+        return pl.DataFrame(rows.to_arrow_table())
 
     def materialize(self, *names: str) -> None:
         """Compute these views once, for a caller that is about to read them many times."""

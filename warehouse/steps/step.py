@@ -57,8 +57,12 @@ class Step:
         changed = [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
         return f"{', '.join(changed)} changed" if changed else None
 
+    def idle_state(self, snapshot: Snapshot) -> str:
+        """What to say of the step when it is not stale."""
+        return "up to date" if self.name in snapshot.steps else "nothing to build from"
+
     def run(self, writer: Writer, jobs: int | None) -> str:
         outcome = importlib.import_module(f"{__package__}.{self.module}").run(writer, jobs)
-        writer.record_step(self.name, self.fingerprints(writer.snapshot, writer.settings))
+        writer.record_step(self.name, lambda snapshot: self.fingerprints(snapshot, writer.settings))
         writer.commit()
         return outcome

@@ -54,7 +54,7 @@ class Writer:
         self._added: dict[str, list[DataFile]] = {}
         self._retired: dict[Table, dict[str, set[str]]] = {}
         self._cleared: set[str] = set()
-        self._steps = dict(self.snapshot.steps)
+        self._steps: dict[str, Callable[[Snapshot], dict[str, str]]] = {}
         self._began_at = time.monotonic()
 
     def add(self, table: Table, rows: "pa.Table") -> None:
@@ -108,7 +108,8 @@ class Writer:
         added = len(groups) - old.select(by).n_unique()
         return Merged(added, len(differing) - added, len(groups) - len(differing))
 
-    def record_step(self, name: str, inputs: dict[str, str]) -> None:
+    def record_step(self, name: str, inputs: Callable[[Snapshot], dict[str, str]]) -> None:
+        """Note that a step is current. It may change its own inputs, so they are read at commit."""
         self._steps[name] = inputs
 
     def checkpoint(self) -> None:
@@ -128,7 +129,8 @@ class Writer:
             tables[name] = [*tables.get(name, []), Segment(files, {})]
             sync_folder(self.root / "tables" / name)
         tables = {name: segments for name, segments in tables.items() if segments}
-        new = replace(old, tables=tables, steps=self._steps, settings=asdict(self.settings))
+        new = replace(old, tables=tables, settings=asdict(self.settings))
+        new = replace(new, steps=old.steps | {name: of(new) for name, of in self._steps.items()})
         if new != old:
             now = datetime.now(UTC).isoformat(timespec="seconds")
             self._publish(

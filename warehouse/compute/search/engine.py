@@ -54,7 +54,7 @@ class Searcher:
         )
 
     def search(self, batch: StructureBatch, failures: list[SearchLimitError]) -> Iterator[pa.Table]:
-        """Yield rows of `candidates`. A structure that passes a limit adds to `failures` instead."""
+        """Yield rows of `candidates`. A structure past a limit adds to `failures` instead."""
         accepts = self._matcher.table(batch.kinds)
         branches = np.array([branch(kind.name) for kind in batch.kinds], np.uint8)
         kinds, classes = np.nonzero(accepts & self._is_anchor_class)
@@ -106,7 +106,7 @@ class Searcher:
                 culprit = int(np.bincount(hits.template).argmax())
                 excess = f"takes it past the limit of {MAX_CANDIDATES:,} candidates"
             raise SearchLimitError(structure_id, self.templates.ids[culprit].as_py(), excess)
-        count = hits.count[0]
+        count = hits.used[0]
         order = np.lexsort((hits.squares[:count], hits.template[:count]))
         template, atoms = hits.template[order], hits.atoms[order]
         if structure.own_count < len(structure.kind):
@@ -122,5 +122,5 @@ def _empty_hits(capacity: int, most_atoms: int) -> walk.Hits:
         template=np.empty(capacity, np.int32),
         squares=np.empty(capacity),
         atoms=np.zeros((capacity, most_atoms), np.int32),
-        count=np.zeros(1, np.int64),
+        used=np.zeros(1, np.int64),
     )

@@ -7,11 +7,12 @@ NEON. Numba's own vectoriser does not produce the bit masks that the search walk
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 16
+
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument
 
 
 def _load(context: Any, builder: Any, array_type: Any, array: Any, indices: list[Any]) -> Any:
@@ -52,20 +53,6 @@ def in_shell(_: Any, points: Any, start: Any, x: Any, y: Any, z: Any, low: Any, 
         return _to_bits(builder, builder.and_(above, builder.fcmp_ordered("<=", total, highest)))
 
     return types.int64(points, types.intp, *[types.float32] * 5), generate
-
-
-@intrinsic
-def have_bit(_: Any, flags: Any, row: Any, start: Any, bit: Any) -> Any:
-    """Bit i is set if `flags[row, start + i]`, a uint32, shares a bit with `bit`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array, *indices, wanted = arguments
-        shared = builder.and_(
-            _load(context, builder, flags, array, indices), _repeat(builder, wanted)
-        )
-        return _to_bits(builder, builder.icmp_unsigned("!=", shared, shared.type(None)))
-
-    return types.int64(flags, types.intp, types.intp, types.uint32), generate
 
 
 @intrinsic

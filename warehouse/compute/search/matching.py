@@ -86,8 +86,8 @@ class Matcher:
         table = np.empty((len(kinds), len(self.classes)), bool)
         for row, (residue_name, parent, name, element) in zip(table, kinds, strict=True):
             row[:] = self._accepting(residue_name, name, element)
-            is_modified = parent is not None and residue_name not in AMINO_ACIDS
-            if is_modified and self.modified_residues and (twin := parent_atom_name(parent, name)):
+            is_modified = self.modified_residues and residue_name not in AMINO_ACIDS
+            if is_modified and parent and (twin := parent_atom_name(parent, name)):
                 row |= self._accepting(parent, twin, twin[0])
         return table
 

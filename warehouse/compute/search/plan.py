@@ -6,6 +6,7 @@ of one class around the pivot, binned by their distance from it. The remaining a
 in residues that the anchors have already chosen.
 """
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ SLACK = 0.002  # Å, so that single-precision tests never reject what the exact 
 BINS = 32
 SHELL_RADIUS = 16.0  # Å; the few anchors that lie farther out use shells 2, 4, ... times as wide
 SCREENED = 4  # anchors whose bins must be occupied before a template is tried at a pivot
+EAGER_USES = 24  # by a group's templates; a shell with fewer is not worth building for the screen
 
 STEP = np.dtype(
     [
@@ -109,16 +111,25 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
     group_offsets = np.append(group_starts, len(planned))
     screen_shell = np.ascontiguousarray(screened["shell"])
     group_shells = []
-    for start, stop in zip(group_offsets[:-1], group_offsets[1:], strict=True):
+    for start, stop in itertools.pairwise(group_offsets):
         uses = np.bincount(screen_shell[start:stop].ravel(), minlength=len(shells))
-        is_eager = (uses >= 24) & (shells % 64 == 0)
+        is_eager = (uses >= EAGER_USES) & (shells % 64 == 0)
         group_shells.append(np.flatnonzero(is_eager))
         screen_shell[start:stop][~is_eager[screen_shell[start:stop]]] = len(shells)
     return Plan(
-        *(planned, steps, position, weight, bounds, group_class, group_offsets),
-        np.concatenate([np.zeros(0, np.int64), *group_shells]),
-        offsets_of(np.array([len(group) for group in group_shells], np.int64)),
-        *(screen_shell, bins.astype(np.uint32), shells // 64, SHELL_RADIUS * 2.0 ** (shells % 64)),
+        templates=planned,
+        steps=steps,
+        position=position,
+        weight=weight,
+        bounds=bounds,
+        group_class=group_class,
+        group_offsets=group_offsets,
+        group_shells=np.concatenate([np.zeros(0, np.int64), *group_shells]),
+        group_shell_offsets=offsets_of(np.array([len(group) for group in group_shells], np.int64)),
+        screen_shell=screen_shell,
+        screen_bins=bins.astype(np.uint32),
+        shell_class=shells // 64,
+        shell_radius=SHELL_RADIUS * 2.0 ** (shells % 64),
     )
 
 

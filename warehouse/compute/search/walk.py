@@ -50,7 +50,7 @@ class Hits(NamedTuple):
     template: np.ndarray
     squares: np.ndarray  # the sum of squared deviations
     atoms: np.ndarray  # (rows, most atoms), in the template's own order
-    count: np.ndarray  # one number
+    used: np.ndarray  # one number: how many rows
 
 
 @inlined
@@ -279,7 +279,7 @@ def _slot(hits: Hits, key: np.uint64) -> int:
     slot = np.int64(key >> np.uint64(1)) & last
     while hits.slots[slot] >= 0 and hits.key[hits.slots[slot]] != key:
         slot = (slot + 1) & last
-    return slot
+    return int(slot)
 
 
 @inlined
@@ -294,10 +294,10 @@ def _record(
 ) -> bool:
     """Keep the placed atoms as the best for their residues. False if the table is full."""
     if hits.slots[slot] < 0:
-        if hits.count[0] == len(hits.key):
+        if hits.used[0] == len(hits.key):
             return False
-        hits.slots[slot] = hits.count[0]
-        hits.count[0] += 1
+        hits.slots[slot] = hits.used[0]
+        hits.used[0] += 1
     row = hits.slots[slot]
     hits.key[row], hits.template[row], hits.squares[row] = key, template.index, squares
     for level in range(template.atoms):

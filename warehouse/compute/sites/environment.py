@@ -1,4 +1,4 @@
-"""What surrounds each residue: how buried it is, how near a pocket, and among which residues.
+"""What surrounds each residue: how buried it is, and among which residues.
 
 Only the protein counts. Ligands and B-factors would give a site away in a crystal structure, and
 then mislead on a predicted model, which has neither.
@@ -12,7 +12,6 @@ from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
 from warehouse.compute.columns import run_offsets
 from warehouse.compute.jit import kernel
 from warehouse.compute.search import StructureBatch
-from warehouse.compute.sites.pockets import pocket_scores
 
 RADII = (7.0, 10.0, 14.0, 20.0)  # Å
 GROUPS = ("H", "C", "DE", "KR", "G", "WY", "STNQ", "AVILMFP")  # counted within the second radius
@@ -22,8 +21,6 @@ ENVIRONMENT = (
     *(f"near_{group}" for group in GROUPS),
     "lopsidedness",
     "centrality",
-    "pocket",
-    "deep_pocket",
     *(f"is_{group}" for group in GROUPS),
 )
 
@@ -39,10 +36,9 @@ class Environments:
     def __init__(self, batch: StructureBatch) -> None:
         self._batch = batch
         self._group = np.array([_GROUP_OF.get(kind.parent_name or "", -1) for kind in batch.kinds])
-        self._is_heavy = np.array([kind.element not in HYDROGENS for kind in batch.kinds])
         # A residue is placed at its side chain's centre, or at its main chain's if it has no other.
         self._weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1 for kind in batch.kinds])
-        self._weight[~self._is_heavy] = 1e-9
+        self._weight[[kind.element in HYDROGENS for kind in batch.kinds]] = 1e-9
         self._values = np.zeros((batch.residues.num_rows, len(ENVIRONMENT)), np.float32)
         self._is_known = np.zeros(batch.residues.num_rows, bool)
 
@@ -73,11 +69,9 @@ class Environments:
         neighbours = np.ascontiguousarray(centres[order].T)
         _count_neighbours(centres[wanted], neighbours, groups[order], axis, found)
         chain = self._batch.chain[first_row : first_row + own]
-        is_protein = self._is_heavy[structure.kind] & (groups[structure.residue] >= 0)
         found[:, ENVIRONMENT.index("centrality") :] = np.column_stack(
             [
                 _centrality(centres[:own], chain, groups[:own] >= 0)[wanted],
-                pocket_scores(structure.position[is_protein], centres[wanted]),
                 groups[wanted, None] == np.arange(len(GROUPS)),
             ]
         )
@@ -99,7 +93,7 @@ def _centrality(centres: np.ndarray, chain: np.ndarray, is_protein: np.ndarray) 
 def _count_neighbours(
     centres: np.ndarray, neighbours: np.ndarray, groups: np.ndarray, axis: int, found: np.ndarray
 ) -> None:
-    """`neighbours`, of shape (3, n), are sorted along `axis`, so that a slab holds all near ones."""
+    """`neighbours`, of shape (3, n), are sorted along `axis`, so a slab holds all near ones."""
     reach = RADII[-1]
     for residue in range(len(centres)):
         x, y, z = centres[residue, 0], centres[residue, 1], centres[residue, 2]

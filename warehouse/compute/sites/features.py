@@ -27,7 +27,7 @@ _GEOMETRY = (
     "most_turn",
 )
 _SEQUENCE = ("spacing_odds", "worst_spacing", "in_order", "chain_changes", "chains", "span")
-FEATURES = (*_TEMPLATE, *_GEOMETRY, *_SEQUENCE, *ENVIRONMENT, "least_within_14", "least_pocket")
+FEATURES = (*_TEMPLATE, *_GEOMETRY, *_SEQUENCE, *ENVIRONMENT, "least_within_14")
 
 
 class Describer:
@@ -69,8 +69,7 @@ class Describer:
         _describe_sequence(starts, *cut_from, offsets, chain, residue, sequence)
         around = self._environments.of(structure, residue_row)
         environment[:] = np.add.reduceat(around, offsets[:-1]) / counts[:, None]
-        weakest = [ENVIRONMENT.index("within_14"), ENVIRONMENT.index("pocket")]
-        least[:] = np.minimum.reduceat(around[:, weakest], offsets[:-1])
+        least[:, 0] = np.minimum.reduceat(around[:, ENVIRONMENT.index("within_14")], offsets[:-1])
         return features
 
 
@@ -118,7 +117,7 @@ def _describe_geometry(
     squares: np.ndarray,
     features: np.ndarray,
 ) -> None:
-    """Fill in `_GEOMETRY` but for `chance`. A residue's turn is 1 - cos of its angle to the template's."""
+    """Fill in `_GEOMETRY` but for `chance`. A turn is 1 - cos of a residue's angle of rotation."""
     for row, template in enumerate(matches.template):
         wanted = position[offsets[template] : offsets[template + 1]]
         site = matches.coordinates[matches.atom_offsets[row] :]

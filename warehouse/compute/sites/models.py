@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-
 from scipy.special import expit
 
 from warehouse.compute.columns import flatten, offsets_of
@@ -45,10 +44,13 @@ class Matches(NamedTuple):
         )
         atoms = templates.atom_count[template]
         return cls(
-            template,
-            *(np.array(rows[name].to_numpy()) for name in ("umd", "mds")),
-            *(flatten(rows["coordinates"]).reshape(-1, 3), offsets_of(atoms)),
-            *(flatten(rows["dali_scores"]), offsets_of(atoms * (atoms - 1) // 2)),
+            template=template,
+            umd=np.array(rows["umd"].to_numpy()),
+            mds=np.array(rows["mds"].to_numpy()),
+            coordinates=flatten(rows["coordinates"]).reshape(-1, 3),
+            atom_offsets=offsets_of(atoms),
+            dali_scores=flatten(rows["dali_scores"]),
+            pair_offsets=offsets_of(atoms * (atoms - 1) // 2),
         )
 
 

@@ -1,4 +1,4 @@
-"""The `recommended` score: one small network that gives a probability for a match of any template."""
+"""The `recommended` score: a small network that gives a probability to any template's matches."""
 
 import functools
 import json
@@ -35,7 +35,7 @@ class Ranker:
         arrays = {
             name: np.array(values, np.float32) for name, values in content.pop("arrays").items()
         }
-        return cls(model_id=hash_bytes(text.encode())[:12], **content, **arrays)
+        return cls(model_id=hash_bytes(text.encode())[:12], **(content | arrays))
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
         """From rows of `FEATURES`."""

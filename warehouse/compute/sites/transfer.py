@@ -52,25 +52,27 @@ def transfer_sites(
     for site in sites:
         own_chains = sorted({chain for chain, _ in site.residues})
         hits = [aligned[sources[site.structure_id][chain]] for chain in own_chains]
-        for structure_id in hits[0].keys() - {site.structure_id}:
+        for structure_id in sorted(hits[0].keys() - {site.structure_id}):
             options = [by_structure.get(structure_id, {}) for by_structure in hits]
             for pairing in _pairings(options):
-                used = {
-                    own: (c, *o[c]) for own, c, o in zip(own_chains, pairing, options, strict=False)
-                }
-                residues = [
-                    (used[chain][0], facing)
-                    if chain in used and (facing := int(used[chain][2][position]))
-                    else None
-                    for chain, position in site.residues
-                ]
-                if any(residues):
-                    identity = min(identity for _, identity, _ in used.values())
-                    yield Transfer(site, structure_id, identity, residues)
+                faced: dict[tuple[str, int], tuple[str, int]] = {}
+                identity = 1.0
+                for own, chain, found_chains in zip(own_chains, pairing, options, strict=False):
+                    chain_identity, facing = found_chains[chain]
+                    identity = min(identity, chain_identity)
+                    faced |= {
+                        (name, position): (chain, int(facing[position]))
+                        for name, position in site.residues
+                        if name == own and facing[position]
+                    }
+                if faced:
+                    yield Transfer(
+                        site, structure_id, identity, list(map(faced.get, site.residues))
+                    )
 
 
 def _pairings(options: Sequence[Mapping[str, object]]) -> list[list[str]]:
-    """Target chains for the site's chains, from those that each aligns to; else only its first's."""
+    """A target chain for each of the site's, from those it aligns to; else only for its first."""
     chosen: list[str] = []
     for chains in options:
         chosen += [chain for chain in sorted(chains) if chain not in chosen][:1]

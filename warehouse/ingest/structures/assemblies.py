@@ -67,7 +67,7 @@ def symmetry_copies(
 
 
 def _images(structure: gemmi.Structure, residues: Residues) -> Iterator[tuple[int, np.ndarray]]:
-    """(chain, motion) for the neighbours that each chain has in the first assembly that holds it."""
+    """(chain, motion) for each chain's neighbours in the first assembly that holds it."""
     generators = [generator for item in structure.assemblies for generator in item.generators]
     if all(op.transform.is_identity() for generator in generators for op in generator.operators):
         return

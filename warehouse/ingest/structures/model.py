@@ -5,7 +5,7 @@ and concatenating those costs far less than it does for strings.
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gemmi
 import numpy as np
@@ -64,7 +64,7 @@ class Residues(NamedTuple):
 def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
     del structure[1:]
     structure.add_entity_types()
-    flat = gemmi.FlatStructure(structure)
+    flat: Any = gemmi.FlatStructure(structure)
     position = flat.pos.astype(np.float32)
     if not np.abs(position).max() < 1e6:
         raise ValueError("an atom's coordinates are missing, or are not a number below 1,000,000")

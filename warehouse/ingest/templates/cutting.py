@@ -99,8 +99,16 @@ def _cut_atom(atom: dict[str, Any], role: str, ordinal: int) -> TemplateAtom | N
     mode = (
         _BY_NAME_IN_ANY_RESIDUE if role == "main_chain" else _BY_POSITION if is_paired else _BY_NAME
     )
-    x, y, z = (round(atom[axis], 3) for axis in "xyz")
     return TemplateAtom(
-        *(ordinal, *residue_key(atom), parent or atom["residue_name"], role),
-        *(name, element, mode, "", is_paired, 0.0, x, y, z),
+        ordinal,
+        *residue_key(atom),
+        residue_name=parent or atom["residue_name"],
+        role=role,
+        atom_name=name,
+        element=element,
+        match_mode=mode,
+        other_residues="",
+        is_paired=is_paired,
+        weight=0.0,
+        **{axis: round(atom[axis], 3) for axis in "xyz"},
     )

@@ -67,16 +67,29 @@ def _atom(line: str, template_residue: int) -> TemplateAtom:
     if not name.strip():
         raise ValueError("the atom has no name in columns 13-16")
     return TemplateAtom(
-        *(template_residue, line[20:22].strip(), number, line[26].strip(), residue_name, None),
-        *(name.strip(), _element(name, residue_name), mode, others, False, weight, x, y, z),
+        template_residue=template_residue,
+        chain=line[20:22].strip(),
+        residue_number=number,
+        insertion_code=line[26].strip(),
+        residue_name=residue_name,
+        role=None,
+        atom_name=name.strip(),
+        element=_element(name, residue_name),
+        match_mode=mode,
+        other_residues=others,
+        is_paired=False,
+        weight=weight,
+        x=x,
+        y=y,
+        z=z,
     )
 
 
 def _element(name: str, residue_name: str) -> str:
     """As in a PDB file, only a two-letter element starts in the name's first column."""
-    if name[:2].isalpha() and residue_name not in AMINO_ACIDS:
-        if gemmi.Element(name[:2]).atomic_number:
-            return name[:2]
+    could_be_two = name[:2].isalpha() and residue_name not in AMINO_ACIDS
+    if could_be_two and gemmi.Element(name[:2]).atomic_number:
+        return name[:2]
     return name.lstrip(" 0123456789")[:1]
 
 
@@ -108,7 +121,7 @@ def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]])
     lines = [
         f"REMARK {key} {' '.join(str(value).split())}" for key, value in remarks.items() if value
     ]
-    # Jess tells residues apart by two letters of chain and four digits, and ignores insertion codes.
+    # Jess knows a residue by two letters of chain and four digits, and ignores insertion codes.
     places = {
         a["template_residue"]: f"{a['chain'] or 'A':>2}{a['residue_number']:4d}" for a in atoms
     }
@@ -120,9 +133,11 @@ def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]])
         others = atom["other_residues"] or (
             AMINO_ACIDS[residue].letter if residue in AMINO_ACIDS else ""
         )
-        line = f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3}{places[atom['template_residue']]}    "
-        line += f"{atom['x']:8.3f}{atom['y']:8.3f}{atom['z']:8.3f}{' ' + others if len(others) < 6 else others:6}"
-        line += f"{atom['weight']:5.2f} "
+        line = (
+            f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3}{places[atom['template_residue']]}"
+            f"    {atom['x']:8.3f}{atom['y']:8.3f}{atom['z']:8.3f}"
+            f"{others.ljust(5):>6}{atom['weight']:5.2f} "
+        )
         if len(line) != 66:
             raise WarehouseError(
                 f"atom {atom['atom_name']} of {residue} does not fit Jess's columns"

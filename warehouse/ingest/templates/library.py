@@ -17,7 +17,7 @@ from warehouse.ingest.templates.jess import JESS_SUFFIXES, read_jess
 from warehouse.ingest.templates.template import Limits, Template, template_tables
 
 ORIGIN = "mcsa"
-# Tolerances for 3, 4, and 5 or more specific residues. EnzyMM skips smaller templates as too common.
+# Tolerances for 3, 4, and 5 or more specific residues. EnzyMM skips smaller templates.
 ENZYMM_TOLERANCES = (0.9, 1.7, 2.0)
 # With a ranker to reject chance matches, the search can afford to find more of the true sites.
 WIDE_TOLERANCES = (2.0, 2.5, 3.0)

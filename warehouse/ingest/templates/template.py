@@ -1,7 +1,7 @@
 """A template on its way into the tables `templates` and `template_atoms`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -44,7 +44,7 @@ class Template:
     template_id: str
     atoms: list[TemplateAtom]
     details: dict[str, Any]  # descriptive columns of `templates`
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
 
     def __post_init__(self) -> None:
         if len(self.atoms) > MAX_ATOMS or self.residue_count > MAX_RESIDUES:

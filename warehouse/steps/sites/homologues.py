@@ -36,7 +36,7 @@ def aligned_residues(
     grouped = sources.select(*_SITE, "family", "chain", "sequence_position").rows_by_key(
         [*_SITE, "family"]
     )
-    sites = [Site(*key, residues) for key, residues in grouped.items()]
+    sites = [Site._make((*key, residues)) for key, residues in grouped.items()]
     source_chains = _chains(snapshot, {site.structure_id for site in sites})
     transfers = transfer_sites(
         sites, source_chains, _chains(snapshot, target_ids), min_identity, jobs

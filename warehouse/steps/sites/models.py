@@ -50,7 +50,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     current, stale = set(), []
     for (template_id,), examples in has_both.partition_by("template_id", as_dict=True).items():
         input_hash = hash_bytes(
-            f"{shared} {geometry[template_id]} {examples['candidate_id'].str.join().item()}".encode(),
+            (shared + geometry[template_id] + examples["candidate_id"].str.join().item()).encode(),
             *(examples[name].to_numpy() for name in ("is_positive", "rmsd")),
         )
         if stored.get(template_id) == input_hash:

@@ -36,14 +36,18 @@ EXTRA_METHODS = ("ALIGNMENT", "recommended")
 METHODS = {"single": (*SCORES, *EXTRA_METHODS), "multiple": (*COMBINATIONS, *EXTRA_METHODS)}
 
 # Single-template scores are the Direct ones, which come first.
-_COLUMNS = {"single": [*range(len(SCORES)), -2, -1], "multiple": slice(None)}
+_COLUMNS = {
+    "single": [*range(len(SCORES)), -2, -1],
+    "multiple": [*range(len(COMBINATIONS)), -2, -1],
+}
 _UNITS = {"single": "template", "multiple": "structure"}
 
 # The structures that the shipped ranker has seen, or seen a homologue of.
 _SEEN = """
     select structure_id from structure_clusters
     where cluster_id in (
-        select cluster_id from structure_clusters where structure_id in (select unnest($1::varchar[]))
+        select cluster_id from structure_clusters
+        where structure_id in (select unnest($1::varchar[]))
     )
 """
 

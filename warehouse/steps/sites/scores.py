@@ -17,7 +17,8 @@ TASK_ROWS = 100_000
 
 _CURRENT = "(select template_id, model_id from site_models where split_kind = 'all')"
 _OUTDATED = f"""
-    select distinct template_id from candidate_scores anti join {_CURRENT} using (template_id, model_id)
+    select distinct template_id from candidate_scores
+    anti join {_CURRENT} using (template_id, model_id)
 """
 _UNSCORED = f"""
     select structure_id, candidate_id, template_id

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from warehouse.ingest.sites import Rows
 from warehouse.ingest.templates.cutting import cut_template
 from warehouse.ingest.templates.template import Limits, Template
-from warehouse.loading.templates import remove_templates, stored_atoms, store_templates
+from warehouse.loading.templates import remove_templates, store_templates, stored_atoms
 from warehouse.sql import connect
 from warehouse.store import Writer
 from warehouse.store.tables.sites import TEMPLATES

@@ -2,7 +2,7 @@
 
 from warehouse.store.schema import Column, Table
 from warehouse.store.tables.sites import CANDIDATE_ID, CANDIDATES, FAMILY, TEMPLATE_ID
-from warehouse.store.tables.structures import STRUCTURE_ID, STRUCTURES
+from warehouse.store.tables.structures import STRUCTURE_ID
 
 TRIAL = Column("trial", "integer", "Trial, from 1")
 

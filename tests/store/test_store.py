@@ -1,0 +1,118 @@
+import json
+import random
+import shutil
+
+import duckdb
+import pytest
+
+from warehouse import InputError, StoreError, Warehouse
+from warehouse.sql.definitions import all_names
+from warehouse.store.tables import TABLES
+from warehouse.store.tables.bookkeeping import INGEST_ERRORS as TABLE
+
+
+def rows_of(model):
+    return TABLE.from_records([{"path": p, "kind": k, "cause": c} for (p, k), c in model.items()])
+
+
+def put(warehouse, model):
+    with warehouse.store.writing("test") as writer:
+        return writer.merge(TABLE, rows_of(model))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_behaves_like_a_dictionary_and_keeps_its_history(warehouse, seed):
+    chance, model, history = random.Random(seed), {}, {}
+    for _ in range(25):
+        if chance.random() < 0.3:
+            place, values = chance.randrange(2), chance.sample("abc'de", 2)
+            with warehouse.store.writing("test") as writer:
+                writer.retire(TABLE, TABLE.key[place], values)
+            model = {key: cause for key, cause in model.items() if key[place] not in values}
+        else:
+            new = {
+                (chance.choice("abc'de"), chance.choice("abc")): chance.choice(["x", "y", None])
+                for _ in range(4)
+            }
+            added = len(new.keys() - model.keys())
+            same = len(new.items() & model.items())
+            assert put(warehouse, new) == (added, len(new) - added - same, same)
+            model |= new
+        snapshot = warehouse.store.snapshot()
+        history[snapshot.number] = dict(model)
+        assert snapshot.row_count(TABLE) == snapshot.read(TABLE).num_rows == len(model)
+    for number, expected in history.items():
+        rows = warehouse.sql("from ingest_errors", snapshot=number).rows()
+        assert len(rows) == len(expected) and {row[:2]: row[2] for row in rows} == expected
+
+
+def test_an_error_commits_nothing_and_leaves_no_file(warehouse):
+    with pytest.raises(ZeroDivisionError), warehouse.store.writing("test") as writer:
+        writer.add(TABLE, rows_of({("a", "k"): "x"}))
+        raise ZeroDivisionError
+    assert warehouse.store.snapshot().number == 0
+    assert not list(warehouse.store.root.rglob("*.parquet"))
+
+
+def test_a_second_writer_is_refused_but_a_reader_is_not(warehouse):
+    put(warehouse, {("a", "k"): "x"})
+    with warehouse.store.writing("first") as writer:
+        writer.add(TABLE, rows_of({("b", "k"): "x"}))
+        with pytest.raises(StoreError, match="being changed by another command"):
+            put(Warehouse(warehouse.store.root), {("c", "k"): "x"})
+        assert len(warehouse.sql("from ingest_errors")) == 1
+    assert len(warehouse.sql("from ingest_errors")) == 2
+
+
+def test_a_moved_store_renews_its_catalog(warehouse, tmp_path):
+    put(warehouse, {("a", "k"): "x"})
+    warehouse.status()
+    moved = Warehouse(shutil.move(warehouse.store.root, tmp_path / "it's [1] a=b*"))
+    moved.status()
+    with duckdb.connect(moved.store.root / "catalog.duckdb", read_only=True) as client:
+        assert client.sql("from ingest_errors").fetchall() == [("a", "k", "x")]
+        comment = (
+            "select comment from duckdb_columns() where table_name = 'atoms' and column_name = 'x'"
+        )
+        assert client.sql(comment).fetchall() == [("Coordinate in Å",)]
+
+
+def test_a_newer_format_is_refused(warehouse):
+    put(warehouse, {("a", "k"): "x"})
+    path = next((warehouse.store.root / "snapshots").iterdir())
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    with pytest.raises(StoreError, match=r"store format 99.*upgrade"):
+        warehouse.sql("select 1")
+
+
+def test_every_view_works_on_an_empty_store(warehouse):
+    with warehouse.session() as session:
+        counts = {name: len(session.rows(f"from {name}")) for name in all_names()}
+    assert {name for name, count in counts.items() if count} == {"settings"}
+    assert not warehouse.store.root.exists()
+
+
+def test_stored_files_have_the_declared_types_and_keys(demo):
+    with demo.session() as session:
+        for name, table in TABLES.items():
+            described = [(row[0], row[1].lower()) for row in session.rows(f"describe {name}")]
+            assert described == [(column.name, column.type) for column in table.columns]
+            repeated = f"select 1 from {name} group by {', '.join(table.key)} having count(*) > 1"
+            assert session.rows(repeated) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[sites]\ntrails = 3", "unknown setting sites.trails; expected trials"),
+        ("[sites]\ntrials = 0", "between 1 and"),
+        ("[search]\nassemblies = 'no'", "true or false"),
+        ("sites = 3", "must be a section"),
+        ("[sites", "warehouse.toml"),
+    ],
+)
+def test_bad_settings(warehouse, text, message):
+    warehouse.store.root.mkdir()
+    (warehouse.store.root / "warehouse.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        warehouse.store.settings()

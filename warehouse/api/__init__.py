@@ -1,0 +1,45 @@
+"""The Python API, a module per subject.
+
+Heavy libraries are imported where they are used, so that commands start fast.
+"""
+
+from typing import TYPE_CHECKING
+
+from warehouse.api.build import Building
+from warehouse.api.ingest import Ingesting
+from warehouse.api.matches import Matching
+from warehouse.api.sql import Querying
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Warehouse(
+    Ingesting,
+    Building,
+    Matching,
+    Querying,
+):
+    """A store, and all that can be done with it.
+
+    Parameters
+    ----------
+    store
+        The store's folder; else `$WAREHOUSE_STORE`, else `./warehouse-store`. The first ingest
+        creates it.
+    jobs
+        The number of worker processes; by default, one per core.
+
+    Notes
+    -----
+    Each `ingest_` method takes files and folders, and returns the number of entries that were
+    `added`, `changed` and `unchanged`. If some files are bad it stores the others, and then raises
+    `BatchError`.
+    """
+
+    def demo(self) -> "pl.DataFrame":
+        """Ingest the sample that ships with the package, and build both analyses from it."""
+        from warehouse.demo import ingest_sample
+
+        ingest_sample(self)
+        return self.build()

@@ -1,0 +1,85 @@
+"""Loading files."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from warehouse.api.base import Base, PathLike
+from warehouse.errors import BatchError
+
+if TYPE_CHECKING:
+    from warehouse.loading.batch import Batch
+
+
+class Ingesting(Base):
+    def ingest_structures(self, *paths: PathLike, replace: bool = False) -> "Batch":
+        """Store PDB and mmCIF files; `replace` lets one take the id of an unrelated stored file."""
+        from warehouse.loading.structures import load_structures
+
+        return self._ingest("structures", load_structures, paths, replace=replace, jobs=self.jobs)
+
+    def ingest_sites(self, *paths: PathLike) -> "Batch":
+        """Store tables of annotated sites, one row per residue."""
+        from warehouse.loading.sites import load_sites
+
+        return self._ingest("sites", load_sites, paths)
+
+    def ingest_templates(
+        self,
+        *paths: PathLike,
+        library: str | None = None,
+        tolerance: float | None = None,
+        max_tolerance: float | None = None,
+        max_rmsd: float | None = None,
+        replace: bool = False,
+    ) -> "Batch":
+        """Store Jess files, and templates cut from stored structures by a table of residues.
+
+        Parameters
+        ----------
+        library
+            `mcsa` adds the M-CSA templates of the `mcsa` extra, with EnzyMM's default settings;
+            `mcsa-wide` adds them with the wider tolerances that `scan` uses.
+        tolerance
+            How far, in Å, a distance between two atoms may be from the template's; 2 by default.
+        max_tolerance
+            The ceiling on `tolerance` plus the two atoms' Jess weights. By default it equals
+            `tolerance`, so that weights have no effect.
+        max_rmsd
+            The largest RMSD of a candidate, in Å; 2 by default.
+        replace
+            Let a Jess file take the id of a stored template that came from elsewhere.
+        """
+        from warehouse.loading.templates import LimitOptions, load_templates
+
+        limits = LimitOptions(tolerance, max_tolerance, max_rmsd)
+        return self._ingest(
+            "templates", load_templates, paths, library=library, limits=limits, replace=replace
+        )
+
+    def ingest_proteins(self, *paths: PathLike) -> "Batch":
+        """Store Swiss-Prot flat files and FASTA files."""
+        from warehouse.loading.proteins import load_proteins
+
+        return self._ingest("proteins", load_proteins, paths, jobs=self.jobs)
+
+    def ingest_aaindex(self, *paths: PathLike) -> "Batch":
+        """Store AAindex1 files or, given none, the scales of the `aaindex` package."""
+        from warehouse.loading.aaindex import load_aaindex
+
+        return self._ingest("aaindex", load_aaindex, paths)
+
+    def ingest_labels(self, *paths: PathLike, dataset: str, replace: bool = False) -> "Batch":
+        """Add tables of subunit counts to `dataset`; with `replace`, drop its other labels."""
+        from warehouse.loading.labels import load_labels
+
+        return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
+
+    def _ingest(
+        self, kind: str, load: Callable[..., "Batch"], paths: tuple[PathLike, ...], **options: Any
+    ) -> "Batch":
+        with self._writing(f"ingest {kind}") as writer:
+            batch = load(writer, paths, **options)
+            batch.record_failures(writer)
+        if batch.failures:
+            raise BatchError(batch.failures, str(batch))
+        return batch
