@@ -8,12 +8,9 @@ import pyarrow as pa
 from warehouse.errors import InputError
 from warehouse.ingest.sequences import entry_rows, typed_sequence
 from warehouse.ingest.tabular import Field, means_nothing, normal_name, read_rows, whole_number
+from warehouse.oligomers import SIZES
 
 MAX_SUBUNITS = 10_000
-
-_PREFIXES = ("mono", "di", "tri", "tetra", "penta", "hexa", "hepta", "octa", "nona", "deca")
-_STATES = {f"{prefix}mer": count for count, prefix in enumerate(_PREFIXES, start=1)}
-_STATES |= {"undecamer": 11, "dodecamer": 12}
 
 _LABEL_SCHEMA = pa.schema(
     {"accession": pa.string(), "subunits": pa.int32(), "evidence": pa.string(), "line": pa.int64()}
@@ -59,7 +56,7 @@ def _accession(text: str) -> str:
 
 
 def _subunits(text: str) -> int:
-    if count := _STATES.get(text.lower().removeprefix("homo").lstrip("- ")):
+    if count := SIZES.get(text.lower().removeprefix("homo").lstrip("- ")):
         return count
     if not 1 <= (count := whole_number(text)) <= MAX_SUBUNITS:
         raise ValueError(f"between 1 and {MAX_SUBUNITS:,}")
