@@ -129,6 +129,15 @@ class Warehouse:
         outcomes = self._plan(steps) if dry_run else self._build(steps)
         return pl.DataFrame({"step": list(outcomes), "outcome": list(outcomes.values())})
 
+    def predict(self, *paths: PathLike) -> "pl.DataFrame":
+        """The oligomeric state of each sequence in these FASTA files. The store is only read.
+
+        If any file is bad, `BatchError` names each with its cause.
+        """
+        from warehouse.steps.quaternary.predictor import predict_files
+
+        return predict_files(self.store.snapshot(), paths, self.jobs)
+
     def sql(
         self, query: str, parameters: "Parameters" = None, *, snapshot: int | None = None
     ) -> "pl.DataFrame":

@@ -34,9 +34,22 @@ class SplitSettings:
 
 @dataclass(frozen=True)
 class QuaternarySettings:
-    folds: int = setting(10, low=2, high=100)
+    folds: int = setting(10, low=3, high=100)
     repeats: int = setting(5, low=1, high=100)
+    max_proteins: int = setting(5000, low=20, high=12_000)
     cost: float = setting(1000.0, low=0.001, high=1e6)
+    kernel: str = "rbf"
+    degree: int = setting(2, low=1, high=6)
+    scale: str = ""
+    lags: int = setting(0, low=0, high=1000)  # 0 leaves each feature set its own, as for gamma
+    gamma: float = setting(0.0, low=0.0, high=1e6)
+    training_dataset: str = ""
+    esm_model: str = ""
+    esm_bfloat16: bool = False
+
+    def __post_init__(self) -> None:
+        if self.kernel not in ("rbf", "polynomial"):
+            raise ValueError(f"quaternary.kernel must be rbf or polynomial, not {self.kernel!r}")
 
 
 @dataclass(frozen=True)

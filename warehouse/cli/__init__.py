@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, query
+from warehouse.cli import build, demo, ingest, predict, query
 from warehouse.cli.output import printable
 
 
@@ -50,3 +50,4 @@ def main(ctx: click.Context, store: Path | None) -> None:
 
 for _command in (demo.demo, ingest.ingest, build.build, query.sql, query.status):
     main.add_command(_command)
+main.add_command(predict.predict)

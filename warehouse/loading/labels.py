@@ -14,7 +14,7 @@ from warehouse.loading.claims import from_good_files, refuse_conflicts
 from warehouse.loading.proteins import store_proteins, warn_of_kept_sequences
 from warehouse.loading.staging import staging
 from warehouse.store import Snapshot, Writer
-from warehouse.store.tables.sequences import OLIGOMER_LABELS, PROTEINS
+from warehouse.store.tables.sequences import OLIGOMER_LABELS, PAPER_DATASET, PROTEINS, TEXT_DATASET
 
 _UNIPROT_ACCESSION = r"^([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?$"
 
@@ -27,6 +27,10 @@ def load_labels(
     """Add labels to `dataset`. With `replace`, and if no file fails, drop its other labels."""
     if not dataset.strip() or not dataset.isprintable():
         raise WarehouseError(f"a dataset needs a name of printable characters, not {dataset!r}")
+    if dataset in (TEXT_DATASET, PAPER_DATASET):
+        raise WarehouseError(
+            f"`build` makes the dataset {dataset} from SUBUNIT comments; choose another name"
+        )
     batch = Batch.find("labels", paths, TABLE_SUFFIXES)
     with staging() as staged:
         parts = []

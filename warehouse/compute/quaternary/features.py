@@ -70,3 +70,11 @@ def feature_matrix(sequences: Sequences, scale: Scale | None = None, lags: int =
     problems[known == 0] = "no residue is known"
     matrix[problems.astype(bool)] = 0
     return Features(matrix, problems.tolist())
+
+
+def histogram_matrix(sequences: Sequences, scale: Scale, bins: int) -> Features:
+    """The percentage of residues whose value lies in each of `bins` equal parts of the range."""
+    composition, problems = feature_matrix(sequences, scale)
+    values = np.array([scale[acid] or 0.0 for acid in AMINO_ACIDS])
+    places = np.histogram_bin_edges(values, bins)[1:-1].searchsorted(values, side="right")
+    return Features(composition @ np.eye(bins)[places], problems)

@@ -1,88 +1,104 @@
-"""The cross-validations that the labels call for, with their rows read from the views."""
+"""Turn held-out predictions into the rows of an evaluation."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from warehouse.compute.quaternary.feature_sets import FEATURE_SETS, FeatureSet
-from warehouse.hashing import hash_bytes, hash_values
-from warehouse.settings import QuaternarySettings
-from warehouse.sql import Session
-from warehouse.steps.quaternary import CROSS_VALIDATION_STEP
+from warehouse.compute.quaternary.metrics import HeldOut, figures
+from warehouse.hashing import hash_values
+from warehouse.oligomers import state_name
+from warehouse.steps.quaternary.cohorts import Cohort
+from warehouse.steps.quaternary.experiments import Case, Outcome
+from warehouse.steps.step import Step
 
-POSITIVE, NEGATIVE = "homodimer", "other homo-oligomer"
-MIN_CLASS_SIZE = 10
-MIN_TRAINING_CLASS_SIZE = 3  # one for each fold of the calibration
+DIMER_STATES = ("other homo-oligomer", "homodimer")
 
-_TRAINING_ROWS = """
-    with folds as (
-        select accession, list(fold order by repeat) as folds
-        from quaternary_splits
-        where dataset = $dataset and split_kind = $split_kind
-        group by accession
-    )
-    select accession, state, features, folds
-    from quaternary_training_set
-    join folds using (accession)
-    where dataset = $dataset and task = $task and feature_set = $feature_set
-    order by accession
-"""
+_BAND_EDGES = (0.3, 0.5, 0.7)
+_BANDS = np.array(["0-30%", "30-50%", "50-70%", "70-100%", "no homologue"])
+
+Record = dict[str, Any]
 
 
 class Evaluation(NamedTuple):
-    record: dict[str, Any]  # its row of `quaternary_evaluations`
-    parameters: dict[str, float]
-    accessions: list[str]
-    features: np.ndarray  # (proteins, features)
-    is_positive: np.ndarray
-    folds: np.ndarray  # (repeats, proteins)
-
-    @property
-    def id(self) -> str:
-        return self.record["evaluation_id"]
+    record: Record  # its row of `quaternary_evaluations`
+    scores: pa.Table | None
+    figures: list[Record]
 
 
-def wanted_evaluations(session: Session, settings: QuaternarySettings) -> Iterator[Evaluation]:
-    session.materialize("quaternary_splits", "quaternary_training_set")
-    for (dataset,) in session.rows("select distinct dataset from oligomer_labels order by 1"):
-        for feature_set in FEATURE_SETS:
-            yield _evaluation(session, dataset, feature_set, settings)
+def identify(step: Step, cohort: Cohort, case: Case, description: Record) -> Record:
+    """What is known of an evaluation before it is run, with the id that follows from that."""
+    record = description | case._asdict()
+    record |= {"study": step.name, "dataset": cohort.dataset, "input_hash": cohort.input_hash}
+    record |= {"settings": json.dumps(description["settings"]), "version": step.version}
+    return record | {"evaluation_id": hash_values(record)}
 
 
-def _evaluation(
-    session: Session, dataset: str, feature_set: FeatureSet, settings: QuaternarySettings
-) -> Evaluation:
-    names = {"dataset": dataset, "task": "dimer", "split_kind": "random"}
-    names["feature_set"] = feature_set.name
-    rows = session.arrow(_TRAINING_ROWS, names)
-    accessions = rows["accession"].to_pylist()
-    features = np.array(rows["features"].to_numpy().tolist(), np.float64)
-    is_positive = rows["state"].to_numpy() == POSITIVE
-    folds = np.array(rows["folds"].to_pylist(), np.int32).reshape(-1, settings.repeats).T.copy()
-    parameters = {"gamma": feature_set.gamma, "cost": settings.cost}
-    record: dict[str, Any] = {
-        **names,
-        "model": "svm",
-        "protein_count": len(accessions),
-        "problem": _why_not_evaluable(is_positive, folds),
-        "input_hash": hash_bytes(hash_values(accessions).encode(), features, is_positive, folds),
-        "settings": json.dumps(parameters),
-        "version": CROSS_VALIDATION_STEP.version,
+def evaluate(record: Record, outcome: Outcome) -> Evaluation:
+    cohort, key = outcome.cohort, record["evaluation_id"]
+    record = record | {"protein_count": cohort.size, "problem": outcome.problem}
+    record |= {"inner_mccs": outcome.inner_mccs, "choices": outcome.choices}
+    if outcome.problem:
+        return Evaluation(record, None, [])
+    is_binary, repeats = outcome.case.task == "dimer", len(outcome.values)
+    folds = cohort.folds[outcome.case.split_kind][:repeats]
+    held_out = _held_out(outcome)
+    identities = np.concatenate([_nearest_identities(cohort, repeat) for repeat in folds])
+    names = DIMER_STATES.__getitem__ if is_binary else state_name
+    scores = {
+        "evaluation_id": pa.repeat(key, folds.size),
+        "repeat": held_out.repeat + 1,
+        "accession": np.tile(cohort.accessions, repeats),
+        "fold": folds.ravel(),
+        "model_id": _named(
+            folds.ravel() * repeats + held_out.repeat, lambda n: hash_values(key, n)
+        ),
+        "state": _named(held_out.state, names),
+        "predicted_state": _named(held_out.predicted, names),
+        "score": outcome.values.ravel() if is_binary else pa.nulls(folds.size, pa.float64()),
+        "probability": pa.array(held_out.probability, from_pandas=True),
+        "nearest_identity": pa.array(identities.astype(np.float32), from_pandas=True),
     }
-    record["evaluation_id"] = hash_values(record)
-    return Evaluation(record, parameters, accessions, features, is_positive, folds)
+    bands = np.where(np.isnan(identities), -1, np.digitize(identities, _BAND_EDGES))
+    kinds, evidence = np.unique(cohort.evidence, return_inverse=True)
+    breakdowns = {
+        "all": (["all"], np.zeros(folds.size, int)),
+        "identity": (_BANDS, bands),
+        "evidence": (kinds, np.tile(evidence, repeats)),
+    }
+    rows = [
+        {"evaluation_id": key, "breakdown": breakdown, "stratum": str(strata[code])}
+        | figures(held_out.take(codes == code), is_binary, with_intervals=breakdown == "all")
+        for breakdown, (strata, codes) in breakdowns.items()
+        for code in np.unique(codes)
+    ]
+    return Evaluation(record, pa.table(scores), rows)
 
 
-def _why_not_evaluable(is_positive: np.ndarray, folds: np.ndarray) -> str | None:
-    positives, negatives = is_positive.sum(), (~is_positive).sum()
-    if min(positives, negatives) < MIN_CLASS_SIZE:
-        return (
-            f"needs {MIN_CLASS_SIZE} homodimers and {MIN_CLASS_SIZE} other homo-oligomers with "
-            f"usable sequences, and has {positives:,} and {negatives:,}"
-        )
-    for members in (*folds[:, is_positive], *folds[:, ~is_positive]):
-        if len(members) - np.bincount(members).max() < MIN_TRAINING_CLASS_SIZE:
-            return "nearly all of one class lies in one fold"
-    return None
+def _held_out(outcome: Outcome) -> HeldOut:
+    cohort, values = outcome.cohort, outcome.values
+    states, predicted, probabilities = cohort.subunits, values, outcome.probabilities
+    if probabilities is None:
+        probabilities = np.full(values.shape, np.nan)
+    if outcome.case.task == "dimer":
+        states, predicted = cohort.subunits == 2, values > 0
+        probabilities = np.where(predicted, probabilities, 1 - probabilities)
+    return HeldOut(
+        np.repeat(np.arange(len(values)), cohort.size),
+        np.tile(cohort.clusters, len(values)),
+        np.tile(states.astype(int), len(values)),
+        predicted.astype(int).ravel(),
+        probabilities.ravel(),
+    )
+
+
+def _nearest_identities(cohort: Cohort, folds: np.ndarray) -> np.ndarray:
+    hits = cohort.hits
+    return hits.where(folds[hits.query] != folds[hits.target]).nearest(cohort.size)[1]
+
+
+def _named(numbers: np.ndarray, name: Callable[[int], str]) -> pa.Array:
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return pa.array([name(number) for number in distinct.tolist()]).take(places)

@@ -5,15 +5,14 @@ import json
 import numpy as np
 import pyarrow as pa
 
-from warehouse.compute.quaternary.feature_sets import FEATURE_SETS, FeatureSet
-from warehouse.compute.quaternary.features import Scale, Sequences, feature_matrix
-from warehouse.hashing import hash_values
-from warehouse.ingest.aaindex import built_in_path, read_aaindex
+from warehouse.compute.quaternary.feature_sets import FeatureSet
+from warehouse.compute.quaternary.features import Scale, Sequences
 from warehouse.sql import connect
 from warehouse.steps.quaternary import FEATURES_STEP
-from warehouse.store import Snapshot, Writer
+from warehouse.steps.quaternary.scales import feature_sets, read_scales, recipe
+from warehouse.store import Writer
 from warehouse.store.tables.quaternary import SEQUENCE_FEATURES
-from warehouse.store.tables.sequences import AAINDEX, PROTEINS
+from warehouse.store.tables.sequences import PROTEINS
 from warehouse.tasks import track
 
 PROTEINS_PER_FILE = 25_000
@@ -23,9 +22,10 @@ _STALE = """
         select accession
         from sequence_features
         join proteins using (accession, sequence_hash)
-        where version = $version and list_contains($recipes, feature_set || settings)
         group by accession
-        having count(*) = len($recipes)
+        having
+            count(*) = len($recipes)
+            and bool_and(version = $version and list_contains($recipes, feature_set || settings))
     )
     select accession from proteins anti join up_to_date using (accession) order by accession
 """
@@ -34,13 +34,14 @@ _ORPHANS = "select distinct accession from sequence_features anti join proteins 
 
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
-    scales = _scales(snapshot)
-    recipes = [entry.name + _settings(entry, scales[entry]) for entry in FEATURE_SETS]
+    known = read_scales(writer)
+    scales = {e: known.get(e.index_id) for e in feature_sets(writer.settings.quaternary)}
+    recipes = [entry.name + json.dumps(recipe(entry, scale)) for entry, scale in scales.items()]
     with connect(snapshot) as session:
         rows = session.arrow(_STALE, {"version": FEATURES_STEP.version, "recipes": recipes})
         stale = rows["accession"].to_pylist()
         orphans = session.arrow(_ORPHANS)["accession"].to_pylist()
-    writer.retire(SEQUENCE_FEATURES, "accession", stale + orphans)
+    writer.retire(SEQUENCE_FEATURES, "accession", orphans)
 
     incomplete: set[str] = set()
     starts = range(0, len(stale), PROTEINS_PER_FILE)
@@ -48,38 +49,24 @@ def run(writer: Writer, jobs: int | None) -> str:
         keys = stale[start : start + PROTEINS_PER_FILE]
         proteins = snapshot.read(PROTEINS, ["accession", "sequence", "sequence_hash"], keys=keys)
         sequences = Sequences.encode(proteins["sequence"].to_pylist())
-        parts = [_rows(proteins, sequences, entry, scales[entry]) for entry in FEATURE_SETS]
+        parts = [_rows(proteins, sequences, entry, scale) for entry, scale in scales.items()]
         rows = pa.concat_tables(parts).sort_by(
             [(key, "ascending") for key in SEQUENCE_FEATURES.key]
         )
         incomplete.update(rows["accession"].filter(rows["problem"].is_valid()).to_pylist())
+        writer.retire(SEQUENCE_FEATURES, "accession", keys)
         writer.add(SEQUENCE_FEATURES, rows)
+        writer.checkpoint()
     outcome = f"{len(stale):,} of {snapshot.row_count(PROTEINS):,} proteins computed"
     if incomplete:
         outcome += f"; {len(incomplete):,} without some set (see sequence_features.problem)"
     return outcome
 
 
-def _scales(snapshot: Snapshot) -> dict[FeatureSet, Scale | None]:
-    """Each feature set's scale: the store's if it has one, and else the built-in one."""
-    wanted = [entry.index_id for entry in FEATURE_SETS if entry.index_id]
-    scales: dict[str | None, dict[str, float | None]] = {index_id: {} for index_id in wanted}
-    for source in (read_aaindex(built_in_path()), snapshot.read(AAINDEX, keys=wanted)):
-        for row in source.to_pylist():
-            if row["index_id"] in scales:
-                scales[row["index_id"]][row["amino_acid"]] = row["value"]
-    return {entry: scales.get(entry.index_id) for entry in FEATURE_SETS}
-
-
-def _settings(entry: FeatureSet, scale: Scale | None) -> str:
-    scale_hash = hash_values(scale) if scale else None
-    return json.dumps({"index_id": entry.index_id, "lags": entry.lags, "scale_hash": scale_hash})
-
-
 def _rows(
     proteins: pa.Table, sequences: Sequences, entry: FeatureSet, scale: Scale | None
 ) -> pa.Table:
-    matrix, reasons = feature_matrix(sequences, scale, entry.lags)
+    matrix, reasons = entry.compute(sequences, scale)
     count, width = matrix.shape
     problems = pa.array(reasons, pa.string())
     values = pa.array(matrix.astype(np.float32).ravel())
@@ -92,7 +79,7 @@ def _rows(
                 "features": features,
                 "problem": problems,
                 "sequence_hash": proteins["sequence_hash"],
-                "settings": pa.repeat(_settings(entry, scale), count),
+                "settings": pa.repeat(json.dumps(recipe(entry, scale)), count),
                 "version": pa.repeat(FEATURES_STEP.version, count),
             }
         )

@@ -5,6 +5,10 @@ from warehouse.store.schema import Column, Table
 ACCESSION = Column("accession", "varchar", "UniProt's primary accession, or the user's own id")
 DATASET = Column("dataset", "varchar", "The name that the labels were ingested under")
 SEQUENCE_HASH = Column("sequence_hash", "varchar", "Hash of the protein's sequence")
+VERSION = Column("version", "integer", "Version of the step that made the row")
+
+# The datasets that `build` reads from SUBUNIT comments: all labels, and the paper's selection.
+TEXT_DATASET, PAPER_DATASET = "swissprot", "swissprot_paper"
 
 PROTEINS = Table(
     "proteins",
@@ -65,6 +69,22 @@ AAINDEX = Table(
         Column("value", "double", "The scale's value; null where AAindex has NA"),
         Column("description", "varchar", "What the scale measures"),
     ),
+)
+
+SUBUNIT_READINGS = Table(
+    "subunit_readings",
+    "One row per protein with a SUBUNIT comment: the number of subunits that was read from it.",
+    ("accession",),
+    (
+        ACCESSION,
+        Column("subunits", "integer", "Identical subunits in the complex; null when in doubt"),
+        Column("evidence", "varchar", "experiment, curator, similarity, automatic or unstated"),
+        Column("evidence_codes", "varchar[]", "The comment's codes, such as ECO:0000269"),
+        Column("problem", "varchar", "Why subunits is null, if it is"),
+        Column("text_hash", "varchar", "Hash of the protein's subunit_text"),
+        VERSION,
+    ),
+    references=(PROTEINS,),
 )
 
 # It declares no reference to proteins, because a label may arrive before its sequence.

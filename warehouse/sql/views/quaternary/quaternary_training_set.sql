@@ -1,25 +1,18 @@
--- One row per dataset, task, feature set and protein that a model can learn from.
--- The dimer task sets homodimers against other homo-oligomers, and so has no monomers.
+-- One row per protein that the recommended model learns from: those of quaternary.training_dataset
+-- or, by default, of every dataset. A protein on which two datasets disagree is left out.
 
-with dimer_task as (
-    select
-        dataset,
-        'dimer' as task,
-        accession,
-        subunits,
-        case when subunits = 2 then 'homodimer' else 'other homo-oligomer' end as state
-    from oligomer_labels
-    where subunits > 1
-),
-
--- Between an ingest and the next build, stored features can be those of an old sequence.
-current_features as (
-    select accession, feature_set, features
-    from sequence_features
-    semi join proteins using (accession, sequence_hash)
-    where problem is null
+with chosen as (
+    select quaternary_labels.*
+    from quaternary_labels
+    cross join settings
+    where quaternary.training_dataset in ('', dataset)
 )
 
-select dataset, task, feature_set, accession, subunits, state, features
-from dimer_task
-inner join current_features using (accession)
+select
+    accession,
+    min(subunits) as subunits,
+    min(sequence_hash) as sequence_hash,
+    list(dataset order by dataset) as datasets
+from chosen
+group by accession
+having min(subunits) = max(subunits)

@@ -1,0 +1,228 @@
+"""Cross-validate one model on one dataset. An experiment yields several evaluations at once."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warehouse.compute.quaternary import metrics
+from warehouse.compute.quaternary.calibration import fit_sigmoid
+from warehouse.compute.quaternary.covariant import Covariant
+from warehouse.compute.quaternary.feature_sets import FeatureSet
+from warehouse.compute.quaternary.features import Scale, Sequences
+from warehouse.compute.quaternary.folds import Predictor, cross_validate, each_fold, inner_values
+from warehouse.compute.quaternary.recommended import Recommended, describe, dimer_given_oligomer
+from warehouse.compute.quaternary.svm import NotConvergedError, Svm
+from warehouse.settings import QuaternarySettings
+from warehouse.steps.quaternary import MODEL_STEP
+from warehouse.steps.quaternary.cohorts import Cohort
+from warehouse.steps.quaternary.embeddings import Embedder
+from warehouse.steps.quaternary.scales import recipe
+
+MIN_CLASS_SIZE = 10
+MIN_TRAINING_CLASS_SIZE = 3
+
+
+class Case(NamedTuple):
+    task: str
+    split_kind: str
+
+
+class Outcome(NamedTuple):
+    """Held-out predictions. Arrays are (repeats, proteins), with NaN for what a model lacks."""
+
+    case: Case
+    cohort: Cohort  # the proteins that were predicted
+    problem: str | None = None
+    values: np.ndarray = np.empty((0, 0))  # decision values in the dimer task, or else subunits
+    probabilities: np.ndarray | None = None  # of a homodimer, or else of the predicted subunits
+    inner_mccs: list[float] | None = None
+    choices: list[str] | None = None
+
+
+class PaperExperiment(NamedTuple):
+    """One of the paper's models on one feature set."""
+
+    cohort: Cohort
+    cases: tuple[Case, ...]
+    model: str
+    feature_set: FeatureSet
+    scale: Scale | None
+    settings: QuaternarySettings
+    subset: str = "all"
+    is_candidate: bool = False  # in a screen or sweep: one repeat, and an MCC to choose by
+
+    def description(self) -> dict[str, Any]:
+        settings = recipe(self.feature_set, self.scale)
+        if self.model == "svm":
+            settings |= {"kernel": self.settings.kernel, "cost": self.settings.cost}
+            settings |= {"gamma": self.feature_set.gamma}
+            if self.settings.kernel == "polynomial":
+                settings["degree"] = self.settings.degree
+        return {
+            "subset": self.subset,
+            "model": self.model,
+            "feature_set": self.feature_set.name,
+            "lags": self.feature_set.lags or None,
+            "settings": settings,
+        }
+
+    def run(self) -> Iterator[Outcome]:
+        sequences = Sequences.encode(self.cohort.sequences.tolist())
+        features, problems = self.feature_set.compute(sequences, self.scale)
+        is_usable = np.array([problem is None for problem in problems], bool)
+        fatal = None
+        # Candidates are compared, and so must all be scored on the same proteins.
+        if self.is_candidate and not is_usable.all():
+            fatal = next(filter(None, problems))
+        for task in dict.fromkeys(case.task for case in self.cases):
+            is_kept = is_usable & in_task(self.cohort, task)
+            cohort, classifier = self.cohort.where(is_kept), None
+            least = features.shape[1] + 1 if self.model == "covariant" else MIN_TRAINING_CLASS_SIZE
+            for case in (case for case in self.cases if case.task == task):
+                if problem := fatal or why_not_evaluable(cohort, case, least):
+                    yield Outcome(case, cohort, problem)
+                    continue
+                classifier = classifier or self._classifier(features[is_kept])
+                try:
+                    yield self._outcome(classifier, cohort, case)
+                except NotConvergedError as error:
+                    yield Outcome(case, cohort, fatal := str(error))
+
+    def _classifier(self, features: np.ndarray) -> Any:
+        if self.model == "covariant":
+            return Covariant.of(features)
+        if self.model == "tree":
+            from warehouse.compute.quaternary.tree import Tree  # slow to import
+
+            return Tree(features)
+        options = {"gamma": self.feature_set.gamma, "cost": self.settings.cost}
+        if self.settings.kernel == "polynomial":
+            return Svm.polynomial(features, degree=self.settings.degree, **options)
+        return Svm.rbf(features, **options)
+
+    def _outcome(self, classifier: Any, cohort: Cohort, case: Case) -> Outcome:
+        folds, is_dimer = cohort.folds[case.split_kind], cohort.subunits == 2
+        if case.split_kind == "jackknife":
+            return Outcome(case, cohort, values=classifier.jackknife(is_dimer)[None])
+        if case.task == "subunits":
+            votes = cross_validate(classifier.vote, cohort.subunits, folds[0])
+            return Outcome(case, cohort, values=votes[None])
+        if self.is_candidate:
+            scores = cross_validate(classifier.score, is_dimer, folds[0])
+            mccs = _inner_mccs(classifier.score, is_dimer, folds[0])
+            return Outcome(case, cohort, values=scores[None], inner_mccs=mccs)
+        scores = np.array([cross_validate(classifier.score, is_dimer, row) for row in folds])
+        probabilities = np.full(scores.shape, np.nan)
+        if self.model == "svm":
+            probabilities[0] = _calibrated(classifier.score, is_dimer, folds[0], scores[0])
+        return Outcome(case, cohort, values=scores, probabilities=probabilities)
+
+
+class RecommendedExperiment(NamedTuple):
+    """The recommended model. One fit serves both tasks, as it does in `predict`."""
+
+    cohort: Cohort
+    split_kind: str
+    embedder: Embedder | None
+
+    @property
+    def cases(self) -> tuple[Case, ...]:
+        return Case("subunits", self.split_kind), Case("dimer", self.split_kind)
+
+    def description(self) -> dict[str, Any]:
+        return {
+            "subset": "all",
+            "model": "recommended",
+            "feature_set": "HOM+ESM" if self.embedder else "HOM",
+            "lags": None,
+            "settings": {"esm": self.embedder, "model_version": MODEL_STEP.version},
+        }
+
+    def run(self) -> Iterator[Outcome]:
+        states, held_out = np.unique(self.cohort.subunits), None
+        for case in self.cases:
+            is_kept = in_task(self.cohort, case.task)
+            cohort = self.cohort.where(is_kept)
+            if problem := why_not_evaluable(cohort, case, MIN_TRAINING_CLASS_SIZE):
+                yield Outcome(case, cohort, problem)
+                continue
+            held_out = self._held_out(states) if held_out is None else held_out
+            if case.task == "dimer":
+                dimer = dimer_given_oligomer(held_out[:, is_kept], states)
+                yield Outcome(case, cohort, None, dimer - 0.5, dimer)
+            else:
+                yield Outcome(case, cohort, None, states[held_out.argmax(2)], held_out.max(2))
+
+    def _held_out(self, states: np.ndarray) -> np.ndarray:
+        """Probabilities (repeats, proteins, states)."""
+        cohort, folds = self.cohort, self.cohort.folds[self.split_kind]
+        descriptors = describe(cohort.sequences.tolist(), cohort.embeddings)
+        held_out = np.zeros((*folds.shape, len(states)))
+        for repeat, probabilities in zip(folds, held_out, strict=True):
+            for train, test in each_fold(repeat):
+                model = Recommended.fit(
+                    {name: matrix[train] for name, matrix in descriptors.items()},
+                    cohort.subunits[train],
+                    cohort.clusters[train],
+                    cohort.hits.between(train, train, cohort.size),
+                )
+                probabilities[np.ix_(test, states.searchsorted(model.states))] = (
+                    model.probabilities(
+                        {name: matrix[test] for name, matrix in descriptors.items()},
+                        cohort.hits.between(test, train, cohort.size),
+                    )
+                )
+        return held_out
+
+
+Experiment = PaperExperiment | RecommendedExperiment
+
+
+def in_task(cohort: Cohort, task: str) -> np.ndarray:
+    """The dimer task sets homodimers against other homo-oligomers, and so has no monomers."""
+    return cohort.subunits > (1 if task == "dimer" else 0)
+
+
+def why_too_few(subunits: np.ndarray) -> str | None:
+    """Why a model of the number of subunits cannot learn from these labels, if it cannot."""
+    if (np.unique(subunits, return_counts=True)[1] >= MIN_CLASS_SIZE).sum() < 2:
+        return f"needs two states with {MIN_CLASS_SIZE} usable sequences each"
+    return None
+
+
+def why_not_evaluable(cohort: Cohort, case: Case, least_training: int) -> str | None:
+    folds, is_dimer = cohort.folds[case.split_kind], cohort.subunits == 2
+    dimers, others = is_dimer.sum(), (~is_dimer).sum()
+    if case.task == "subunits":
+        if problem := why_too_few(cohort.subunits):
+            return problem
+    elif min(dimers, others) < MIN_CLASS_SIZE:
+        return (
+            f"needs {MIN_CLASS_SIZE} homodimers and {MIN_CLASS_SIZE} other homo-oligomers with "
+            f"usable sequences, and has {dimers:,} and {others:,}"
+        )
+    if any(len(np.unique(repeat)) < 3 for repeat in folds):
+        return "the clusters fill fewer than three folds"
+    classes = (*folds[:, is_dimer], *folds[:, ~is_dimer]) if case.task == "dimer" else ()
+    if any(len(members) - np.bincount(members).max() < least_training for members in classes):
+        return f"some fold leaves fewer than {least_training} of one class to train on"
+    return None
+
+
+def _calibrated(
+    score: Predictor, is_dimer: np.ndarray, folds: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    """Probabilities of a homodimer, from a sigmoid that is fitted inside the training folds."""
+    probabilities = np.empty(len(folds))
+    for train, test in each_fold(folds):
+        sigmoid = fit_sigmoid(inner_values(score, is_dimer, folds, train), is_dimer[train])
+        probabilities[test] = sigmoid(scores[test])
+    return probabilities
+
+
+def _inner_mccs(score: Predictor, is_dimer: np.ndarray, folds: np.ndarray) -> list[float]:
+    return [
+        metrics.mcc(is_dimer[train], inner_values(score, is_dimer, folds, train) > 0)
+        for train, _ in each_fold(folds)
+    ]

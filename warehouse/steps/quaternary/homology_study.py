@@ -1,0 +1,53 @@
+"""The step `homology_study`: the paper's Databases A and B, of one size but unlike redundancy."""
+
+import numpy as np
+
+from warehouse.compute.homology.statistics import MAX_EVALUE
+from warehouse.compute.quaternary.feature_sets import COMP
+from warehouse.hashing import hash_values
+from warehouse.steps.quaternary import HOMOLOGY_STEP
+from warehouse.steps.quaternary.cohorts import Cohort, read_cohorts
+from warehouse.steps.quaternary.experiments import Case, PaperExperiment, in_task
+from warehouse.steps.quaternary.scales import adjusted
+from warehouse.steps.quaternary.studies import run_study
+from warehouse.store import Writer
+
+MAX_IDENTITY = 0.5
+DRAWS = 5
+
+_CASES = tuple(Case("dimer", kind) for kind in ("jackknife", "random", "grouped"))
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    settings = writer.settings.quaternary
+    cohorts = [each.where(in_task(each, "dimer")) for each in read_cohorts(writer.snapshot)]
+    entry = adjusted(COMP, settings)
+    experiments = [
+        PaperExperiment(cohort.where(is_kept), _CASES, "svm", entry, None, settings, subset)
+        for cohort in cohorts
+        for subset, is_kept in subsets(cohort).items()
+    ]
+    return run_study(writer, HOMOLOGY_STEP, cohorts, experiments, jobs)
+
+
+def subsets(cohort: Cohort) -> dict[str, np.ndarray]:
+    """Which proteins are in the whole set, in B, and in each draw of A."""
+    in_b, is_dimer = _non_redundant(cohort), cohort.subunits == 2
+    members = {"all": np.ones(cohort.size, bool), "B": in_b}
+    for draw in range(1, DRAWS + 1):
+        order = np.argsort([hash_values(draw, accession) for accession in cohort.accessions])
+        members[f"A{draw}"] = in_a = np.zeros(cohort.size, bool)
+        for is_member in (is_dimer, ~is_dimer):
+            in_a[order[is_member[order]][: in_b[is_member].sum()]] = True
+    return members
+
+
+def _non_redundant(cohort: Cohort) -> np.ndarray:
+    """In the order of accessions, keep each protein that is unlike all those kept before it."""
+    hits = cohort.hits
+    close = hits.where((hits.identity >= MAX_IDENTITY) & (hits.evalue <= MAX_EVALUE))
+    is_kept = np.ones(cohort.size, bool)
+    for earlier, later in np.unique(np.sort([close.query, close.target], axis=0), axis=1).T:
+        if is_kept[earlier]:
+            is_kept[later] = False
+    return is_kept
