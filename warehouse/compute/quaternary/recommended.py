@@ -15,13 +15,14 @@ from warehouse.compute.quaternary.features import Sequences, feature_matrix
 from warehouse.compute.quaternary.neighbours import Hits
 from warehouse.compute.quaternary.ridge import Ridge, fit_ridge
 
-MAX_LANDMARKS = {"composition": 160, "embedding": 1536}
+# The most landmarks, and the penalty, of the regression on each descriptor.
+REGRESSIONS = {"composition": (160, 2.0), "embedding": (1536, 0.5)}
 
 # The weights to expect before any data: of the prior, the two votes, and each regression.
 _EXPECTED_WEIGHTS = (1.0, 0.5, 0.5)
 _EXPECTED_RIDGE_WEIGHT = 0.3
 
-Descriptors = Mapping[str, np.ndarray]  # (proteins, features) under keys of `MAX_LANDMARKS`
+Descriptors = Mapping[str, np.ndarray]  # (proteins, features) under keys of `REGRESSIONS`
 
 
 def describe(sequences: Sequence[str], embeddings: np.ndarray | None) -> dict[str, np.ndarray]:
@@ -45,7 +46,7 @@ class Recommended(NamedTuple):
         states, classes, prior = _classes(subunits)
         targets = np.eye(len(states))[classes] - prior
         fits = {
-            name: fit_ridge(descriptors[name], targets, clusters, MAX_LANDMARKS[name])
+            name: fit_ridge(descriptors[name], targets, clusters, *REGRESSIONS[name])
             for name in sorted(descriptors)
         }
         distant = hits.where(clusters[hits.query] != clusters[hits.target])
@@ -71,7 +72,7 @@ class Recommended(NamedTuple):
         return np.where(has_close, *(pooled(evidence, weights) for weights in self.weights[::-1]))
 
     def is_familiar(self, descriptors: Descriptors, hits: Hits) -> np.ndarray:
-        """Whether each protein has a close homologue, or else is within the training set's range."""
+        """Whether each protein has a close homologue, or is within the training set's range."""
         checks = [ridge.is_typical(descriptors[name]) for name, ridge in self.ridges.items()]
         return np.all(checks, axis=0) | hits.has_close(len(checks[0]))
 
@@ -86,7 +87,7 @@ class Recommended(NamedTuple):
     def from_arrays(cls, subunits: np.ndarray, arrays: Mapping[str, np.ndarray]) -> "Recommended":
         ridges = {
             name: Ridge(*(arrays[f"{name}.{field}"] for field in Ridge._fields))
-            for name in MAX_LANDMARKS
+            for name in REGRESSIONS
             if f"{name}.weights" in arrays
         }
         return cls(subunits, ridges, arrays["weights"])
@@ -103,7 +104,7 @@ def _classes(subunits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _evidence(subunits: np.ndarray, hits: Hits, shifts: list[np.ndarray]) -> np.ndarray:
-    """(proteins, states, sources): the log prior, each source's log ratio to it, and two offsets."""
+    """(proteins, states, sources): the log prior, each source's log ratio to it, two offsets."""
     states, classes, prior = _classes(subunits)
     votes = [np.log(vote / prior) for vote in hits.votes(len(shifts[0]), classes, prior)]
     # Like ln(1 + x) near 0, but defined for a regression that falls below a probability of 0.

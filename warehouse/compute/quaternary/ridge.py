@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-PENALTY = 2.0
 TYPICAL_SHARE = 0.99
 
 _JITTER = 1e-6
@@ -32,7 +31,7 @@ class Fitted(NamedTuple):
 
 
 def fit_ridge(
-    features: np.ndarray, targets: np.ndarray, clusters: np.ndarray, max_landmarks: int
+    features: np.ndarray, targets: np.ndarray, clusters: np.ndarray, max_landmarks: int, penalty: float
 ) -> Fitted:
     """Regress centred `targets` (rows, targets) on standardised features, with an RBF kernel."""
     centre = features.mean(axis=0, dtype=np.float64)
@@ -43,8 +42,8 @@ def fit_ridge(
     landmarks = points[_spread_over(clusters)[:max_landmarks]]
 
     basis = _kernel(points, landmarks)
-    penalty = PENALTY * _kernel(landmarks, landmarks) + _JITTER * np.eye(len(landmarks))
-    factor = cholesky(basis.T @ basis + penalty, lower=True, check_finite=False)
+    roughness = penalty * _kernel(landmarks, landmarks) + _JITTER * np.eye(len(landmarks))
+    factor = cholesky(basis.T @ basis + roughness, lower=True, check_finite=False)
     # From here on, the hat matrix is basis @ basis.T.
     basis = solve_triangular(factor, basis.T, lower=True, overwrite_b=True, check_finite=False).T
     projection = basis.T @ targets

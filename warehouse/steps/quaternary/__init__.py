@@ -34,6 +34,7 @@ CLUSTERS_STEP = Step(
     after=(LABELS_STEP.name,),
 )
 
+# It fits the recommended model too, so its version rises whenever that of MODEL_STEP does.
 CROSS_VALIDATION_STEP = Step(
     "cross_validation",
     _GROUP,

@@ -14,7 +14,7 @@ from warehouse.compute.quaternary.folds import Predictor, cross_validate, each_f
 from warehouse.compute.quaternary.recommended import Recommended, describe, dimer_given_oligomer
 from warehouse.compute.quaternary.svm import NotConvergedError, Svm
 from warehouse.settings import QuaternarySettings
-from warehouse.steps.quaternary import MODEL_STEP
+from warehouse.steps.quaternary import EMBEDDINGS_STEP
 from warehouse.steps.quaternary.cohorts import Cohort
 from warehouse.steps.quaternary.embeddings import Embedder
 from warehouse.steps.quaternary.scales import recipe
@@ -136,7 +136,7 @@ class RecommendedExperiment(NamedTuple):
             "model": "recommended",
             "feature_set": "HOM+ESM" if self.embedder else "HOM",
             "lags": None,
-            "settings": {"esm": self.embedder, "model_version": MODEL_STEP.version},
+            "settings": {"esm": self.embedder, "esm_version": EMBEDDINGS_STEP.version},
         }
 
     def run(self) -> Iterator[Outcome]:
