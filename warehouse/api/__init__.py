@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from warehouse.api.build import Building
 from warehouse.api.ingest import Ingesting
-from warehouse.api.matches import Matching
+from warehouse.api.predict import Predicting
 from warehouse.api.sql import Querying
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Warehouse(
     Ingesting,
     Building,
-    Matching,
+    Predicting,
     Querying,
 ):
     """A store, and all that can be done with it.

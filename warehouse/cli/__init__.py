@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, matches, query
+from warehouse.cli import build, demo, ingest, matches, predict, query
 from warehouse.cli.output import printable
 
 
@@ -55,6 +55,7 @@ for _command in (
     matches.scan,
     matches.search,
     matches.template,
+    predict.predict,
     query.sql,
     query.status,
 ):

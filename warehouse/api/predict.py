@@ -1,4 +1,4 @@
-"""Matches found on demand."""
+"""Predictions made on demand, which change nothing in the store."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from warehouse.query.templates import Templates
 
 
-class Matching(Base):
+class Predicting(Base):
     def scan(
         self,
         *structures: PathLike,
@@ -80,6 +80,15 @@ class Matching(Base):
 
         found = find_template(self.store.snapshot(), template, residues, LimitOptions())
         return format_jess(found.rows.to_pylist()[0], found.atoms.to_pylist())
+
+    def predict(self, *paths: PathLike) -> "pl.DataFrame":
+        """The oligomeric state of each sequence in these FASTA files.
+
+        If any file is bad, `BatchError` names each with its cause.
+        """
+        from warehouse.steps.quaternary.predictor import predict_files
+
+        return predict_files(self.store.snapshot(), paths, self.jobs)
 
     def _request(
         self,
