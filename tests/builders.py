@@ -1,5 +1,6 @@
 """Small inputs for tests, cut from the sample or made up."""
 
+import functools
 import gzip
 from pathlib import Path
 
@@ -78,3 +79,12 @@ def assert_same_rows(first, second, table, ignore=()):
     query = f"select * {'exclude (' + ', '.join(ignore) + ')' if ignore else ''} from {table}"
     frames = [warehouse.sql(f"from ({query}) order by all") for warehouse in (first, second)]
     assert_frame_equal(*frames, rel_tol=1e-9, abs_tol=1e-12)
+
+
+@functools.cache
+def mmcif(name, title="A title"):
+    """A structure of the sample, as the bytes of an mmCIF file."""
+    structure = read(STRUCTURES / f"{name}.pdb.gz")
+    structure.info["_struct.title"] = title
+    structure.setup_entities()
+    return structure.make_mmcif_document().as_string().encode()

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +56,37 @@ class QuaternarySettings:
 
 
 @dataclass(frozen=True)
+class SourceSettings:
+    # Of several addresses, the first that has the archive is used.
+    pdb_archive: str = (
+        "https://files.wwpdb.org/pub/pdb/ https://files-beta.wwpdb.org/pub/wwpdb/pdb/"
+    )
+    uniprot_api: str = "https://rest.uniprot.org/"
+    uniprot_files: str = (
+        "https://ftp.uniprot.org/pub/databases/uniprot/current_release/knowledgebase/"
+    )
+    alphafold_api: str = "https://alphafold.ebi.ac.uk/api/"
+    mcsa: str = "https://www.ebi.ac.uk/thornton-srv/m-csa/"
+    sifts: str = "https://ftp.ebi.ac.uk/pub/databases/msd/sifts/flatfiles/csv/"
+    aaindex: str = "https://www.genome.jp/ftp/db/community/aaindex/aaindex1"
+    scope: str = "stored"
+    connections: int = setting(4, low=1, high=16)
+    retries: int = setting(5, low=0, high=20)
+    backoff: float = setting(1.0, low=0.0, high=300.0)  # seconds, doubled at each retry
+    timeout: float = setting(60.0, low=0.1, high=3600.0)
+
+
+@dataclass(frozen=True)
 class Settings:
     search: SearchSettings = SearchSettings()
     sites: SiteSettings = SiteSettings()
     splits: SplitSettings = SplitSettings()
     quaternary: QuaternarySettings = QuaternarySettings()
+    sources: SourceSettings = SourceSettings()
+
+    def recorded(self) -> dict[str, Any]:
+        """What a snapshot records. Addresses change no result, and may hold passwords."""
+        return {name: section for name, section in asdict(self).items() if name != "sources"}
 
 
 def read_settings(path: Path) -> Settings:

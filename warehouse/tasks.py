@@ -3,8 +3,11 @@
 import itertools
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from warehouse.errors import WarehouseError
@@ -71,6 +74,20 @@ def track(items: Iterable[Result], description: str, total: int | None) -> Itera
     return iter(progress.track(items, description, total=total, console=stderr, transient=True))
 
 
+@contextmanager
+def byte_progress(name: str, done: int, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar for one large download, and the function that moves it on."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (sys.stderr.isatty() and is_main and (total or 0) > 2**22):
+        yield lambda _: None
+        return
+    from rich import console, progress
+
+    columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        yield partial(bar.advance, bar.add_task(name, completed=done, total=total))
+
+
 def _run_in_pool(
     work: Callable[[Task], Result], tasks: Iterator[Task], workers: int
 ) -> Iterator[Result]:
@@ -102,7 +119,6 @@ def _run_in_pool(
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     import signal
-    import threading
     import time
 
     def exit_when_orphaned() -> None:

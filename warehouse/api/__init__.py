@@ -9,12 +9,14 @@ from warehouse.api.build import Building
 from warehouse.api.ingest import Ingesting
 from warehouse.api.predict import Predicting
 from warehouse.api.sql import Querying
+from warehouse.api.upkeep import Upkeep
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 class Warehouse(
+    Upkeep,
     Ingesting,
     Building,
     Predicting,

@@ -26,7 +26,7 @@ class Building(Base):
         reasons: dict[str, str | None] = {}
         for step in select_steps(names, snapshot):
             waits = (f"{name} is stale" for name in step.after if reasons.get(name))
-            reasons[step.name] = step.why_stale(snapshot, settings) or next(waits, None)
+            reasons[step.name] = step.explain(snapshot, settings) or next(waits, None)
         return {name: why or STEPS[name].idle_state(snapshot) for name, why in reasons.items()}
 
     def _build(self, names: tuple[str, ...]) -> dict[str, str]:

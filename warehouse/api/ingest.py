@@ -77,8 +77,13 @@ class Ingesting(Base):
     def _ingest(
         self, kind: str, load: Callable[..., "Batch"], paths: tuple[PathLike, ...], **options: Any
     ) -> "Batch":
-        with self._writing(f"ingest {kind}") as writer:
-            batch = load(writer, paths, **options)
+        return self._load(f"ingest {kind}", load, paths, **options)
+
+    def _load(
+        self, command: str, load: Callable[..., "Batch"], *arguments: Any, **options: Any
+    ) -> "Batch":
+        with self._writing(command) as writer:
+            batch = load(writer, *arguments, **options)
             batch.record_failures(writer)
         if batch.failures:
             raise BatchError(batch.failures, str(batch))

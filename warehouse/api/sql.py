@@ -1,5 +1,6 @@
 """Reading the store."""
 
+import weakref
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,8 @@ class Querying(Base):
         from warehouse.sql.connection import OFFLINE, define_all
 
         connection = duckdb.connect(config=OFFLINE)
-        define_all(connection, self._snapshot(snapshot))
+        define_all(connection, state := self._snapshot(snapshot))
+        weakref.finalize(connection, id, state)  # holds the snapshot's lease while it lives
         return connection
 
     def session(self, snapshot: int | None = None) -> "AbstractContextManager[Session]":

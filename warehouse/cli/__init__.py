@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, matches, predict, query
+from warehouse.cli import build, demo, fetch, ingest, matches, predict, query, upkeep
 from warehouse.cli.output import printable
 
 
@@ -51,6 +51,13 @@ def main(ctx: click.Context, store: Path | None) -> None:
 for _command in (
     demo.demo,
     ingest.ingest,
+    fetch.fetch,
+    fetch.sync,
+    upkeep.log,
+    upkeep.diff,
+    upkeep.remove,
+    upkeep.verify,
+    upkeep.vacuum,
     build.build,
     matches.scan,
     matches.search,

@@ -5,14 +5,14 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from warehouse.errors import InputError
+from warehouse.errors import BatchError, InputError
 
 if TYPE_CHECKING:
     import duckdb
@@ -55,6 +55,14 @@ class Output(NamedTuple):
     @property
     def is_terminal(self) -> bool:
         return self.layout == "table" and not self.path and sys.stdout.isatty()
+
+    def write_result(self, work: Callable[[], "pl.DataFrame"]) -> None:
+        """Write what `work` returns or, if part of it fails, the rows of the rest."""
+        try:
+            self.write_frame(work())
+        except BatchError as error:
+            self.write_frame(error.rows)
+            raise
 
     def write_frame(self, frame: "pl.DataFrame") -> None:
         import duckdb

@@ -20,6 +20,11 @@ _BAD_GZIP: Any = (igzip.BadGzipFile, isal_zlib.error)
 class Source(NamedTuple):
     path: Path
     name: str  # its path below the folder that the user named
+    url: str | None = None  # where it was downloaded from
+
+    @property
+    def location(self) -> str:
+        return self.url or str(self.path)
 
     @property
     def size(self) -> int:
@@ -70,6 +75,10 @@ def _walk(folder: Path, suffixes: Collection[str], errors: list[InputError]) -> 
             if not name.startswith((".", "~$")) and format_suffix(name) in suffixes
         ]
     return found
+
+
+def is_path(name: str | os.PathLike[str]) -> bool:
+    return os.path.exists(Path(name).expanduser())  # noqa: PTH110  (`Path` fails on long names)
 
 
 def format_suffix(name: str) -> str:

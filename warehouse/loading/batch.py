@@ -47,12 +47,21 @@ class Batch:
         self.changed += merged.changed
         self.unchanged += merged.unchanged
 
+    def absorb(self, other: "Batch") -> None:
+        """Take over a part's results. Its downloaded files, soon gone, are named by address."""
+        locations = {str(source.path): source.location for source in other.sources}
+        self.sources += other.sources
+        self.failures += [
+            InputError(locations.get(e.path, e.path), e.cause) for e in other.failures
+        ]
+        self.count(Merged(other.added, other.changed, other.unchanged))
+
     def record_failures(self, writer: Writer) -> None:
         """Bring `ingest_errors` up to date for these files."""
         causes: dict[str, list[str]] = {}
         for failure in self.failures:
             causes.setdefault(failure.path, []).append(failure.cause)
-        tried = {str(source.path) for source in self.sources}
+        tried = {source.location for source in self.sources}
         tried |= {os.path.dirname(path) for path in tried}  # noqa: PTH120  (faster on strings)
         stored = writer.snapshot.read(INGEST_ERRORS).to_pylist()
         rows = [

@@ -35,6 +35,7 @@ class Stored(NamedTuple):
     content_hash: str
     geometry_hash: str
     source_path: str
+    origin: str
 
 
 class Claim(NamedTuple):
@@ -48,6 +49,7 @@ class Claim(NamedTuple):
 class Task(NamedTuple):
     root: Path
     claims: list[Claim]
+    origin: str
     replace: bool
 
 
@@ -62,6 +64,14 @@ def load_structures(
     writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool, jobs: int | None
 ) -> Batch:
     batch = Batch.find("structures", paths, STRUCTURE_SUFFIXES)
+    store_structures(writer, batch, origin="file", replace=replace, jobs=jobs)
+    return batch
+
+
+def store_structures(
+    writer: Writer, batch: Batch, *, origin: str, replace: bool, jobs: int | None
+) -> None:
+    """Store the batch's files, which come from `origin`: file, pdb or alphafold."""
     by_id: dict[str, list[Source]] = {}
     for source in batch.sources:
         by_id.setdefault(structure_id_of(source), []).append(source)
@@ -69,7 +79,7 @@ def load_structures(
     stored = {row.pop("structure_id"): Stored(**row) for row in rows.to_pylist()}
     claims = [Claim(name, by_id[name], stored.get(name)) for name in sorted(by_id)]
     parts = split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES)
-    tasks = [Task(writer.root, part, replace) for part in parts]
+    tasks = [Task(writer.root, part, origin, replace) for part in parts]
 
     for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
         written = result.geometry_hashes
@@ -86,14 +96,13 @@ def load_structures(
         batch.unchanged += result.unchanged
         batch.failures += result.failures
         writer.checkpoint()
-    return batch
 
 
 def _load(task: Task) -> Result:
     entries, unchanged, failures = [], 0, []
     for claim in task.claims:
         try:
-            entry = _read_if_changed(claim, task.replace)
+            entry = _read_if_changed(claim, task.origin, task.replace)
         except InputError as error:
             failures.append(error)
             continue
@@ -107,7 +116,7 @@ def _load(task: Task) -> Result:
     return Result(files, hashes, unchanged, failures)
 
 
-def _read_if_changed(claim: Claim, replace: bool) -> Entry | None:
+def _read_if_changed(claim: Claim, origin: str, replace: bool) -> Entry | None:
     structure_id, sources, stored = claim
     path, *rivals = (source.path for source in sources)
     content = read_bytes(path)
@@ -118,10 +127,14 @@ def _read_if_changed(claim: Claim, replace: bool) -> Entry | None:
             "rename one, or ingest the folder that holds both",
         )
     content_hash = hash_bytes(content)
-    if stored and stored.content_hash == content_hash:
+    is_rival = stored is not None and stored.origin != origin
+    if stored and stored.content_hash == content_hash and not (is_rival and replace):
         return None
     entry = parse_structure(structure_id, path, content)
-    entry.row["content_hash"] = content_hash
+    entry.row.update(content_hash=content_hash, origin=origin, source_path=sources[0].location)
+    if stored and is_rival and not replace:
+        owner = "your own file" if stored.origin == "file" else "an entry that was fetched from"
+        raise InputError(path, f"{structure_id} is {owner} {stored.source_path}; use --replace")
     # An archive entry is the same entry wherever its file lies; a `model_0` need not be.
     if stored and not (replace or archive_id(structure_id) or stored.source_path == str(path)):
         raise InputError(

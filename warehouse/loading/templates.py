@@ -1,7 +1,7 @@
 """Load templates."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -90,11 +90,6 @@ def store_templates(writer: Writer, templates: Sequence[Template]) -> Merged:
         writer.retire(table, "template_id", reshaped)
     writer.merge(TEMPLATE_ATOMS, atoms, by=["template_id"])
     return writer.merge(TEMPLATES, new.to_arrow())
-
-
-def remove_templates(writer: Writer, ids: Collection[str]) -> None:
-    for table in (TEMPLATES, TEMPLATE_ATOMS, *MATCH_TABLES, SITE_MODELS):
-        writer.retire(table, "template_id", ids)
 
 
 def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:

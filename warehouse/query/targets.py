@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from warehouse.errors import InputError
 from warehouse.ids import to_structure_id
-from warehouse.ingest.files import Source, find_files, read_bytes
+from warehouse.ingest.files import Source, find_files, is_path, read_bytes
 from warehouse.ingest.structures import (
     STRUCTURE_SUFFIXES,
     parse_structure,
@@ -35,10 +35,6 @@ def stored_targets(snapshot: Snapshot, ids: Iterable[str] | None = None) -> list
     keys = None if ids is None else set(ids)
     rows = snapshot.read(STRUCTURES, ["structure_id", "atom_count"], keys=keys).to_pydict()
     return sorted(Target(name, None, atoms) for name, atoms in zip(*rows.values(), strict=True))
-
-
-def is_path(name: str | os.PathLike[str]) -> bool:
-    return os.path.exists(Path(name).expanduser())  # noqa: PTH110  (`Path` fails on long names)
 
 
 def find_targets(

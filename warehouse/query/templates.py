@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError, WarehouseError
+from warehouse.ingest.files import is_path
 from warehouse.ingest.templates.cutting import atoms_by_residue, cut_template
 from warehouse.ingest.templates.jess import read_jess
 from warehouse.ingest.templates.library import library_tables, widened
 from warehouse.ingest.templates.template import Limits, template_tables
 from warehouse.loading.templates import LimitOptions
 from warehouse.query.residues import parse_residues
-from warehouse.query.targets import find_targets, is_path, read_targets
+from warehouse.query.targets import find_targets, read_targets
 from warehouse.steps.sites.labelled import read_models
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import SITE_MODELS

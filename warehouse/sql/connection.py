@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -86,6 +86,11 @@ class Session:
     def substitute(self, table: Table, rows: "pa.Table") -> None:
         """Let queries and views see `rows` in place of a stored table."""
         self.connection.register(table.name, rows)
+        self._defined.add(table.name)
+
+    def restrict(self, table: Table, keys: Collection[str]) -> None:
+        """Let queries and views see only the rows with `keys` in the table's first key column."""
+        self.connection.execute(definitions.restricted_statement(self.snapshot, table, keys))
         self._defined.add(table.name)
 
     def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:

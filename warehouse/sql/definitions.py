@@ -3,8 +3,7 @@
 import functools
 import glob
 import re
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -40,7 +39,7 @@ def file_views() -> dict[str, View]:
 
 
 def all_names() -> list[str]:
-    return [*TABLES, "settings", *file_views()]
+    return [*TABLES, "settings", "builds", *file_views()]
 
 
 def names_in(query: str) -> list[str]:
@@ -88,11 +87,21 @@ def _inputs(name: str) -> list[str]:
     return [source for source in all_names() if source in sources and source != name]
 
 
+def restricted_statement(snapshot: Snapshot, table: Table, keys: Collection[str]) -> str:
+    """Like `create_statement`, for only the rows with `keys` in the first key column."""
+    query = _table_query(snapshot.narrowed([table], keys), table)
+    listed = ", ".join([*map(literal, sorted(keys)), "null"])
+    return f"create view {table.name} as from ({query}) where {table.key[0]} in ({listed})"
+
+
 def _view(snapshot: Snapshot, name: str) -> View:
     if name in TABLES:
         return View(TABLES[name].grain, _table_query(snapshot, TABLES[name]))
     if name == "settings":
         return View("One row: the snapshot's settings, a struct per section.", _settings(snapshot))
+    if name == "builds":
+        grain = "One row per step that has run, and what its rows were computed from."
+        return View(grain, _builds(snapshot))
     return file_views()[name]
 
 
@@ -117,6 +126,16 @@ def _table_query(snapshot: Snapshot, table: Table) -> str:
     )
 
 
+def _builds(snapshot: Snapshot) -> str:
+    rows = [
+        f"({literal(step)}, {literal(name)}, {literal(value)})"
+        for step, inputs in snapshot.steps.items()
+        for name, value in inputs.items()
+    ]
+    values = ", ".join(["('', '', '')", *rows])
+    return f"from (values {values}) as inputs (step, input, value) where step != ''"
+
+
 def _settings(snapshot: Snapshot) -> str:
     def value(setting: Any) -> str:
         if isinstance(setting, dict):
@@ -129,6 +148,6 @@ def _settings(snapshot: Snapshot) -> str:
     # An older snapshot lacks settings that came later; those have their defaults.
     sections = {
         name: defaults | snapshot.settings.get(name, {})
-        for name, defaults in asdict(Settings()).items()
+        for name, defaults in Settings().recorded().items()
     }
     return "select " + ", ".join(f"{value(items)} as {name}" for name, items in sections.items())

@@ -1,13 +1,15 @@
 """What a build step is, and when it is stale."""
 
 import importlib
+import json
 from dataclasses import dataclass
-from operator import attrgetter
+from types import ModuleType
 
 from warehouse.hashing import hash_values
 from warehouse.settings import Settings
 from warehouse.store import Snapshot, Writer
 from warehouse.store.schema import Table
+from warehouse.store.tables import TABLES
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,9 @@ class Step:
     ----------
     module
         A module of this package with `run(writer, jobs) -> str`. It is called when an input has
-        changed, redoes only what that change affects, and returns a line for the user.
+        changed, redoes only what that change affects, and returns a line for the user. One that
+        reads only a part of its inputs can have `content(snapshot)`, which gives that part or its
+        hash; `run` is then skipped while that stays the same.
     inputs
         The stored tables that it reads, directly or through views.
     settings
@@ -44,9 +48,13 @@ class Step:
     is_optional: bool = False
 
     def fingerprints(self, snapshot: Snapshot, settings: Settings) -> dict[str, str]:
-        values = [repr(attrgetter(name)(settings)) for name in self.settings]
-        tables = {table.name: snapshot.fingerprint(table) for table in self.inputs}
-        return tables | {"settings": hash_values(values), "version": str(self.version)}
+        """The hash of each input table, the value of each setting, and the version."""
+        found = {table.name: snapshot.fingerprint(table) for table in self.inputs}
+        for section, values in settings.recorded().items():
+            for key, value in values.items():
+                if section in self.settings or f"{section}.{key}" in self.settings:
+                    found[f"{section}.{key}"] = json.dumps(value)
+        return found | {"version": str(self.version)}
 
     def why_stale(self, snapshot: Snapshot, settings: Settings) -> str | None:
         if self.name not in snapshot.steps:
@@ -61,8 +69,25 @@ class Step:
         """What to say of the step when it is not stale."""
         return "up to date" if self.name in snapshot.steps else "nothing to build from"
 
+    def explain(self, snapshot: Snapshot, settings: Settings) -> str | None:
+        """`why_stale`, and how much work that makes if the step can tell."""
+        reason = self.why_stale(snapshot, settings)
+        if reason and hasattr(module := self._load(), "explain"):
+            return f"{reason}: {module.explain(snapshot, settings)}"
+        return reason
+
     def run(self, writer: Writer, jobs: int | None) -> str:
-        outcome = importlib.import_module(f"{__package__}.{self.module}").run(writer, jobs)
-        writer.record_step(self.name, lambda snapshot: self.fingerprints(snapshot, writer.settings))
+        module, last = self._load(), writer.snapshot.steps.get(self.name, {})
+        content = {}
+        if hasattr(module, "content"):
+            inputs = self.fingerprints(writer.snapshot, writer.settings)
+            method = {name: value for name, value in inputs.items() if name not in TABLES}
+            content = {"content": hash_values(method, module.content(writer.snapshot))}
+        is_same = content and content.items() <= last.items()
+        outcome = "up to date" if is_same else module.run(writer, jobs)
+        writer.record_step(self.name, lambda new: self.fingerprints(new, writer.settings) | content)
         writer.commit()
         return outcome
+
+    def _load(self) -> ModuleType:
+        return importlib.import_module(f"{__package__}.{self.module}")

@@ -1,5 +1,6 @@
 """A store as a folder: its snapshots, its settings and its one writer."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from warehouse.errors import StoreError
 from warehouse.settings import Settings, read_settings
 from warehouse.store.snapshot import Snapshot
-from warehouse.store.writer import Writer, manifest_path
+from warehouse.store.writer import Writer
 
 
 class Store:
@@ -20,18 +21,29 @@ class Store:
         return read_settings(self.root / "warehouse.toml")
 
     def snapshot_numbers(self) -> list[int]:
-        manifests = (self.root / "snapshots").glob("[0-9]*.json")
-        return sorted(int(path.stem) for path in manifests if path.stem.isdigit())
+        try:
+            names = [path.name for path in (self.root / "snapshots").iterdir() if path.exists()]
+        except FileNotFoundError:
+            return []
+        except OSError as error:
+            raise StoreError(f"{self.root}: cannot read the store ({error.strerror})") from error
+        return sorted(int(name[:-5]) for name in names if re.fullmatch(r"\d{8}\.json", name))
 
     def snapshot(self, number: int | None = None) -> Snapshot:
         """Snapshot `number`, or else the latest. Readers take no lock."""
-        numbers = self.snapshot_numbers()
-        if number is None and not numbers:
-            return Snapshot(self.root)
-        if number is not None and number not in numbers:
-            held = f"snapshots {numbers[0]} to {numbers[-1]}" if numbers else "no snapshots"
-            raise StoreError(f"{self.root} has no snapshot {number}; it holds {held}")
-        return Snapshot.load(self.root, manifest_path(self.root, number or numbers[-1]))
+        while True:
+            numbers = self.snapshot_numbers()
+            if number == 0 or (number is None and not numbers):
+                return Snapshot(self.root)
+            if number is not None and number not in numbers:
+                held = f"snapshots {numbers[0]} to {numbers[-1]}" if numbers else "no snapshots"
+                raise StoreError(f"{self.root} has no snapshot {number}; it holds {held}")
+            try:
+                return Snapshot.load(self.root, number or numbers[-1])
+            except FileNotFoundError:
+                continue  # `vacuum` was quicker
+            except OSError as error:
+                raise StoreError(f"{error.filename}: {error.strerror}") from error
 
     @contextmanager
     def writing(

@@ -2,20 +2,25 @@
 
 import bisect
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from warehouse.errors import StoreError
 from warehouse.hashing import hash_values
 from warehouse.store.files import DataFile
+from warehouse.store.leases import Lease
 from warehouse.store.schema import Table
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 FORMAT_VERSION = 1
+
+
+def manifest_path(root: Path, number: int) -> Path:
+    return root / "snapshots" / f"{number:08d}.json"
 
 
 class Segment(NamedTuple):
@@ -34,11 +39,14 @@ class Snapshot:
     settings: dict[str, Any] = field(default_factory=dict)
     steps: dict[str, dict[str, str]] = field(default_factory=dict)  # inputs at each step's last run
     tables: dict[str, list[Segment]] = field(default_factory=dict)
+    lease: Lease | None = field(default=None, compare=False, repr=False)
 
     @classmethod
-    def load(cls, root: Path, manifest: Path) -> "Snapshot":
+    def load(cls, root: Path, number: int) -> "Snapshot":
+        """Read a snapshot, which `vacuum` then leaves alone for as long as this object lives."""
+        lease = Lease(manifest := manifest_path(root, number))
         try:
-            content = json.loads(manifest.read_bytes())
+            content = json.loads(lease.content)
             version = content.pop("format_version")
             if version > FORMAT_VERSION:
                 raise StoreError(
@@ -52,13 +60,13 @@ class Snapshot:
                 ]
                 for name, segments in content["tables"].items()
             }
-            return cls(root, **content)
+            return cls(root, **content, lease=lease)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise StoreError(f"{manifest}: damaged manifest ({error})") from error
 
     def to_json(self) -> str:
         content = {"format_version": FORMAT_VERSION, **vars(self)}
-        del content["root"]
+        del content["root"], content["lease"]
         content["tables"] = {
             name: [
                 {"files": [file._asdict() for file in files], "retired": retired}
@@ -67,6 +75,9 @@ class Snapshot:
             for name, segments in self.tables.items()
         }
         return json.dumps(content)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"lease": None}  # a worker lives within its parent's
 
     def __hash__(self) -> int:
         return hash((self.root, self.number))
@@ -90,16 +101,19 @@ class Snapshot:
 
     def narrowed(self, tables: Sequence[Table], keys: Collection[str]) -> "Snapshot":
         """Like `only`, and only the files that may hold `keys`."""
-        ordered = sorted(keys)
-        kept = {
-            table.name: [
-                Segment(holders, retired)
-                for files, retired in self.segments(table)
-                if (holders := [file for file in files if may_hold(file, ordered)])
-            ]
-            for table in tables
-        }
-        return Snapshot(self.root, self.number, tables=kept)
+        ordered, snapshot = sorted(keys), self.only(tables)
+        for table in tables:
+            snapshot = snapshot.with_files(table, lambda file: may_hold(file, ordered))
+        return snapshot
+
+    def with_files(self, table: Table, is_kept: Callable[[DataFile], bool]) -> "Snapshot":
+        """With only some of one table's files."""
+        segments = [
+            Segment(kept, retired)
+            for files, retired in self.segments(table)
+            if (kept := list(filter(is_kept, files)))
+        ]
+        return replace(self, tables=self.tables | {table.name: segments})
 
     def read(
         self,

@@ -4,16 +4,16 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from warehouse.errors import StoreError
 from warehouse.settings import Settings
 from warehouse.store.files import DataFile, sync_folder, write_file
 from warehouse.store.schema import Table
-from warehouse.store.snapshot import Segment, Snapshot, may_hold
+from warehouse.store.snapshot import Segment, Snapshot, manifest_path, may_hold
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -29,8 +29,8 @@ class Merged(NamedTuple):
     unchanged: int
 
 
-def manifest_path(root: Path, number: int) -> Path:
-    return root / "snapshots" / f"{number:08d}.json"
+def _is_not_among(paths: set[str], file: DataFile) -> bool:
+    return file.path not in paths
 
 
 class Writer:
@@ -43,7 +43,7 @@ class Writer:
         operation: str,
         on_commit: Callable[[Snapshot], None],
     ) -> None:
-        self.snapshot = snapshot
+        self.snapshot = replace(snapshot, lease=None)  # the write lock keeps `vacuum` away
         self.settings = settings
         self.operation = operation
         self.root = snapshot.root
@@ -53,6 +53,7 @@ class Writer:
     def _begin(self) -> None:
         self._added: dict[str, list[DataFile]] = {}
         self._retired: dict[Table, dict[str, set[str]]] = {}
+        self._rewritten: dict[Table, set[str]] = {}
         self._cleared: set[str] = set()
         self._steps: dict[str, Callable[[Snapshot], dict[str, str]]] = {}
         self._began_at = time.monotonic()
@@ -82,6 +83,11 @@ class Writer:
         if rows.num_rows != self.snapshot.row_count(table) or rows != self.snapshot.read(table):
             self.clear(table)
             self.add(table, rows)
+
+    def rewrite(self, table: Table, files: Collection[DataFile], rows: "pa.Table") -> None:
+        """Put `rows`, the live rows of `files`, in their place. No step becomes stale by it."""
+        self._rewritten.setdefault(table, set()).update(file.path for file in files)
+        self.add(table, rows)
 
     def merge(self, table: Table, rows: "pa.Table", *, by: Sequence[str] | None = None) -> Merged:
         """Replace each group of rows that differs from what is stored, and add the new groups.
@@ -119,8 +125,10 @@ class Writer:
 
     def commit(self) -> None:
         """Publish what is staged as the next snapshot, unless it changes nothing."""
-        old = self.snapshot
-        tables = {name: kept for name, kept in old.tables.items() if name not in self._cleared}
+        old = kept = self.snapshot
+        for table, paths in self._rewritten.items():
+            kept = kept.with_files(table, partial(_is_not_among, paths))
+        tables = {name: files for name, files in kept.tables.items() if name not in self._cleared}
         for table, values in self._retired.items():
             segments = [self._without(table, part, values) for part in tables.get(table.name, [])]
             tables[table.name] = [segment for segment in segments if segment.files]
@@ -129,8 +137,13 @@ class Writer:
             tables[name] = [*tables.get(name, []), Segment(files, {})]
             sync_folder(self.root / "tables" / name)
         tables = {name: segments for name, segments in tables.items() if segments}
-        new = replace(old, tables=tables, settings=asdict(self.settings))
-        new = replace(new, steps=old.steps | {name: of(new) for name, of in self._steps.items()})
+        new = replace(old, tables=tables, settings=self.settings.recorded())
+        renamed = {(t.name, old.fingerprint(t)): new.fingerprint(t) for t in self._rewritten}
+        steps = {
+            step: {name: renamed.get((name, value), value) for name, value in inputs.items()}
+            for step, inputs in old.steps.items()
+        }
+        new = replace(new, steps=steps | {name: of(new) for name, of in self._steps.items()})
         if new != old:
             now = datetime.now(UTC).isoformat(timespec="seconds")
             self._publish(
@@ -158,7 +171,9 @@ class Writer:
             for file in segment.files:
                 live, hits = file.live_rows, set()
                 if keys is None or may_hold(file, keys):
-                    for rows in self.snapshot.scan(table, file, segment.retired, [column], keys):
+                    for rows in self.snapshot.scan(
+                        table, file, segment.retired, [column], keys, [column]
+                    ):
                         dropped = rows[column].filter(pc.is_in(rows[column], listed))
                         live -= len(dropped)
                         hits.update(dropped.unique().to_pylist())

@@ -50,7 +50,7 @@ MODELS_STEP = Step(
     after=("candidates", "structure_clusters"),
 )
 SCORES_STEP = Step(
-    "site_scores", "sites", "sites.scores", (CANDIDATES, SITE_MODELS), after=("site_models",)
+    "site_scores", "sites", "sites.scores", (CANDIDATES, SITE_MODELS), after=("candidates",)
 )
 ALIGNMENTS_STEP = Step(
     "site_alignments", "sites", "sites.alignments", (STRUCTURES, SITES), after=("transfer",)

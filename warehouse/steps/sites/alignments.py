@@ -4,8 +4,17 @@ import polars as pl
 
 from warehouse.sql import connect
 from warehouse.steps.sites.homologues import aligned_residues
-from warehouse.store import Writer
+from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import SITE_ALIGNMENTS
+
+
+def content(snapshot: Snapshot) -> list[tuple]:
+    query = """
+        select structure_id, geometry_hash, site_id, family, residue_indexes, source_structure_id
+        from annotated_sites join structures using (structure_id) where is_complete order by all
+    """
+    with connect(snapshot) as session:
+        return session.rows(query)
 
 
 def run(writer: Writer, jobs: int | None) -> str:

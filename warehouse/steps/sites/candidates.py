@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pyarrow.compute as pc
 
 from warehouse.errors import BatchError, WarehouseError
-from warehouse.settings import SearchSettings
+from warehouse.settings import SearchSettings, Settings
 from warehouse.steps.sites import CANDIDATES_STEP
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
@@ -39,42 +39,67 @@ class Result(NamedTuple):
     failures: list[WarehouseError]
 
 
+class Backlog:
+    """Which structures have not yet met which templates.
+
+    Ingest retires the searches of changed structures, and the candidates of changed templates. So
+    a structure lacks just the templates of later revisions than its search has reached.
+    """
+
+    def __init__(self, snapshot: Snapshot, settings: SearchSettings) -> None:
+        self.revisions = snapshot.read(TEMPLATES, ["revision"])["revision"].to_pylist()
+        self.revision = max(self.revisions, default=0)
+        self.method = {"settings": json.dumps(asdict(settings)), "version": CANDIDATES_STEP.version}
+        rows = snapshot.read(
+            STRUCTURES, ["structure_id", "geometry_hash", "atom_count"]
+        ).to_pydict()
+        self.hashes = dict(zip(rows["structure_id"], rows["geometry_hash"], strict=True))
+        self.sizes = dict(zip(rows["structure_id"], rows["atom_count"], strict=True))
+        is_current = (pc.field("settings") == self.method["settings"]) & (
+            pc.field("version") == self.method["version"]
+        )
+        rows = snapshot.read(SEARCHES).filter(is_current).to_pydict()
+        self.reached = dict(zip(rows["structure_id"], rows["template_revision"], strict=True))
+        self.pending: dict[int, list[str]] = {}  # by the revision reached
+        for structure_id in sorted(self.sizes):
+            if (reached := self.reached.get(structure_id, 0)) < self.revision:
+                self.pending.setdefault(reached, []).append(structure_id)
+
+
+def explain(snapshot: Snapshot, settings: Settings) -> str:
+    backlog = Backlog(snapshot, settings.search)
+    parts = [
+        f"{len(ids):,} structures with {sum(r > reached for r in backlog.revisions):,} templates"
+        for reached, ids in sorted(backlog.pending.items())
+    ]
+    return f"would search {' and '.join(parts) or 'nothing'}"
+
+
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot, settings = writer.snapshot, writer.settings.search
-    revision = pc.max(snapshot.read(TEMPLATES, ["revision"])["revision"]).as_py() or 0
-    method = {"settings": json.dumps(asdict(settings)), "version": CANDIDATES_STEP.version}
-    structures = snapshot.read(
-        STRUCTURES, ["structure_id", "geometry_hash", "atom_count"]
-    ).to_pydict()
-    hashes = dict(zip(structures["structure_id"], structures["geometry_hash"], strict=True))
-    sizes = dict(zip(structures["structure_id"], structures["atom_count"], strict=True))
-    # Ingest retires the searches of changed structures, and the candidates of changed templates.
-    reached = {
-        row["structure_id"]: row["template_revision"]
-        for row in snapshot.read(SEARCHES).to_pylist()
-        if method.items() <= row.items()
-    }
-    pending: dict[int, list[str]] = {}
-    for structure_id in sorted(sizes):
-        if reached.get(structure_id, 0) < revision:
-            pending.setdefault(reached.get(structure_id, 0), []).append(structure_id)
-
+    backlog = Backlog(snapshot, settings)
     templates = snapshot.only([TEMPLATES, TEMPLATE_ATOMS])
     tasks = [
         Task(templates, after, snapshot.narrowed(GEOMETRY_TABLES, part), part, settings)
-        for after, ids in pending.items()
-        for part in split_by_size(ids, sizes.__getitem__, TASK_ATOMS)
+        for after, ids in backlog.pending.items()
+        for part in split_by_size(ids, backlog.sizes.__getitem__, TASK_ATOMS)
     ]
     searched = found = 0
     failures: list[WarehouseError] = []
     for result in run_tasks(_search, tasks, description="Searching", jobs=jobs):
         rows = [
-            {"structure_id": name, "geometry_hash": hashes[name], "template_revision": revision}
-            | method
+            {
+                "structure_id": name,
+                "geometry_hash": backlog.hashes[name],
+                "template_revision": backlog.revision,
+            }
+            | backlog.method
             for name in result.searched
         ]
         for table in MATCH_TABLES:
-            writer.retire(table, "structure_id", [n for n in result.searched if n not in reached])
+            writer.retire(
+                table, "structure_id", [n for n in result.searched if n not in backlog.reached]
+            )
         writer.retire(SEARCHES, "structure_id", result.searched)
         writer.adopt(CANDIDATES, result.file)
         writer.add(SEARCHES, SEARCHES.from_records(rows))
@@ -82,7 +107,9 @@ def run(writer: Writer, jobs: int | None) -> str:
         searched += len(rows)
         found += result.file.rows if result.file else 0
         failures += result.failures
-    outcome = f"searched {searched:,} of {len(sizes):,} structures; {found:,} new candidates"
+    outcome = (
+        f"searched {searched:,} of {len(backlog.sizes):,} structures; {found:,} new candidates"
+    )
     if failures:
         writer.commit()
         raise BatchError(failures, outcome)

@@ -20,6 +20,15 @@ _SPLIT_STRUCTURES = """
 """
 
 
+def content(snapshot: Snapshot) -> list[tuple]:
+    query = f"""
+        select structure_id, geometry_hash from structures
+        semi join ({_SPLIT_STRUCTURES}) using (structure_id) order by all
+    """
+    with connect(snapshot) as session:
+        return session.rows(query)
+
+
 def run(writer: Writer, jobs: int | None) -> str:
     with connect(writer.snapshot) as session:
         ids = sorted(structure_id for (structure_id,) in session.rows(_SPLIT_STRUCTURES))

@@ -75,6 +75,18 @@ class Task(NamedTuple):
     positives: list[Tested]  # by trial
 
 
+def content(snapshot: Snapshot) -> list:
+    """A model's id covers its template's labelled candidates and all of the splits."""
+    queries = (
+        "select model_id from site_models where trial = 0",
+        "select template_id, family, source_structure_id, uniprot_accession from templates",
+        "from structure_clusters",
+    )
+    with connect(snapshot) as session:
+        rows = [session.rows(f"{query} order by all") for query in queries]
+    return [rows, snapshot.steps["site_alignments"]["content"], shipped_ranker().model_id]
+
+
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot.only([CANDIDATES, TEMPLATES, TEMPLATE_ATOMS, SITE_MODELS])
     template_ids = snapshot.read(SITE_MODELS, ["template_id"])["template_id"].unique().to_pylist()

@@ -20,6 +20,14 @@ _OUTDATED = f"""
     select distinct template_id from candidate_scores
     anti join {_CURRENT} using (template_id, model_id)
 """
+# Counting is much cheaper than joining every candidate, and finds the few structures that need it.
+_INCOMPLETE = f"""
+    select structure_id, count(*) from candidates
+    semi join {_CURRENT} using (template_id) group by all
+    except
+    select structure_id, count(*) from candidate_scores
+    semi join {_CURRENT} using (template_id, model_id) group by all
+"""
 _UNSCORED = f"""
     select structure_id, candidate_id, template_id
     from (select structure_id, candidate_id, template_id from candidates)
@@ -37,6 +45,10 @@ class Task(NamedTuple):
 def run(writer: Writer, jobs: int | None) -> str:
     with connect(writer.snapshot) as session:
         outdated = [template_id for (template_id,) in session.rows(_OUTDATED)]
+        incomplete = [structure_id for structure_id, _ in session.rows(_INCOMPLETE)]
+    with connect(writer.snapshot) as session:
+        for table in (CANDIDATES, CANDIDATE_SCORES):
+            session.restrict(table, incomplete)
         unscored = session.frame(_UNSCORED)
     writer.retire(CANDIDATE_SCORES, "template_id", outdated)
     inputs = writer.snapshot.only([CANDIDATES, TEMPLATES, TEMPLATE_ATOMS, SITE_MODELS])

@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from warehouse.ingest.sites import Rows
 from warehouse.ingest.templates.cutting import cut_template
 from warehouse.ingest.templates.template import Limits, Template
-from warehouse.loading.templates import remove_templates, store_templates, stored_atoms
+from warehouse.loading.removal import retire_with_dependents
+from warehouse.loading.templates import store_templates, stored_atoms
 from warehouse.sql import connect
 from warehouse.store import Writer
 from warehouse.store.tables.sites import TEMPLATES
@@ -43,7 +44,9 @@ def run(writer: Writer, jobs: int | None) -> str:
         template.limits = Limits(settings.tolerance, settings.tolerance, settings.max_rmsd)
         templates.append(template)
     store_templates(writer, templates)
-    remove_templates(writer, own - {template.template_id for template in templates})
+    retire_with_dependents(
+        writer, TEMPLATES, own - {template.template_id for template in templates}
+    )
     for reason in skipped:
         logger.warning("no template for %s", reason)
     return f"{len(templates):,} templates cut from {len(sites):,} sites"

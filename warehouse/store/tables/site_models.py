@@ -1,7 +1,7 @@
 """Tables of what is learned from labelled candidates, and of how well it does."""
 
 from warehouse.store.schema import Column, Table
-from warehouse.store.tables.sites import CANDIDATE_ID, CANDIDATES, FAMILY, TEMPLATE_ID
+from warehouse.store.tables.sites import CANDIDATE_ID, CANDIDATES, FAMILY, TEMPLATE_ID, TEMPLATES
 from warehouse.store.tables.structures import STRUCTURE_ID
 
 TRIAL = Column("trial", "integer", "Trial, from 1")
@@ -56,6 +56,7 @@ SITE_MODELS = Table(
         ),
         Column("version", "integer", "Version of the step that fitted it"),
     ),
+    references=(TEMPLATES,),
 )
 
 SITE_RANKS = Table(

@@ -21,7 +21,7 @@ STRUCTURES = Table(
     (
         STRUCTURE_ID,
         Column("pdb_id", "varchar", "Four-character PDB id, where the entry has one"),
-        Column("origin", "varchar", "file for a user's own file"),
+        Column("origin", "varchar", "file for a user's own; pdb or alphafold if it was fetched"),
         Column("is_predicted", "boolean", "Whether it is a predicted model"),
         Column("title", "varchar", "Title"),
         Column("method", "varchar", "Experimental method"),
@@ -30,7 +30,7 @@ STRUCTURES = Table(
         Column("released_on", "date", "Date of the first release"),
         Column("revised_on", "date", "Date of the latest revision"),
         Column("atom_count", "integer", "Number of stored atoms"),
-        Column("source_path", "varchar", "The file that it was read from"),
+        Column("source_path", "varchar", "The file or address that it was read from"),
         Column("content_hash", "varchar", "Hash of the file's uncompressed content"),
         Column("geometry_hash", "varchar", "Hash of all that the site search reads"),
     ),

@@ -1,0 +1,120 @@
+import gc
+import subprocess
+import sys
+
+import builders
+import pytest
+
+from warehouse import BatchError, StoreError, WarehouseError
+from warehouse.store.tables.structures import CHAINS
+
+OTHERS = [builders.STRUCTURES / f"{name}.pdb.gz" for name in ("2fmj_A", "1npm_A", "1lfm_A")]
+AT_ONCE = {"keep": 1, "keep_days": 0}
+
+
+@pytest.fixture
+def built(warehouse, tmp_path):
+    builders.store_triad_template(warehouse, tmp_path)
+    for path in OTHERS:
+        warehouse.ingest_structures(path)
+    warehouse.build("candidates")
+    return warehouse
+
+
+def files(warehouse):
+    return set(warehouse.store.root.rglob("*.parquet"))
+
+
+def test_remove_takes_derived_rows_along_and_history_keeps_them(built):
+    number = built.store.snapshot().number
+    with pytest.raises(WarehouseError, match=r"nothing was removed.*typo"):
+        built.remove("structures", "2fmj_A", "typo")
+    assert built.remove("structures", "2fmj_A") == 1
+    for table in ("atoms", "residues", "chains", "searches", "candidates"):
+        query = f"from {table} where structure_id = '2fmj_A'"
+        assert built.sql(query).is_empty() and len(built.sql(query, snapshot=number))
+    assert built.log().row(0)[2] == "remove structures" and "structures -1" in built.log().row(0)[3]
+    assert built.diff(number).select("kind", "change", "cause").rows() == [("site", "lost", "structure removed"), ("structure", "lost", "removed")]
+    built.remove("templates", "triad")
+    assert built.sql("from candidates").is_empty() and built.verify()["problem"].is_null().all()
+
+
+def test_diff_names_the_template_or_setting_behind_a_change(built, tmp_path):
+    number = built.store.snapshot().number
+    assert built.diff(number, number).is_empty()
+    assert len(built.diff(0).filter(kind="site", change="gained", cause="structure added")) == 3
+    path = tmp_path / "templates.csv"
+    path.write_text(path.read_text().replace("M0173", "M9999"))
+    built.ingest_templates(path)
+    changes = built.diff(number).filter(kind="site")
+    assert set(changes["cause"]) == {"template description changed"} and len(changes) == 3
+    assert "M9999" in changes["prediction"][0] and "was M0173" in changes["prediction"][0]
+    built.ingest_templates(path, max_rmsd=0.1)
+    built.build("candidates")
+    assert len(built.diff(number).filter(change="lost", cause="template atoms or limits changed")) == 2
+
+
+def test_dry_run_says_what_is_stale_and_why(built):
+    built.ingest_structures(builders.STRUCTURES / "2pcb_B.pdb.gz")
+    reason = "structures changed: would search 1 structures with 1 templates"
+    assert built.build("candidates", dry_run=True).rows() == [("candidates", reason)]
+    (built.store.root / "warehouse.toml").write_text("[search]\nassemblies = false")
+    assert "search.assemblies changed: would search 5" in built.build("candidates", dry_run=True)["outcome"][0]
+    recorded = dict(built.sql("select input, value from builds where step = 'candidates'").rows())
+    assert (recorded["search.assemblies"], recorded["version"]) == ("true", "1")
+
+
+def test_verify_finds_damaged_files_keys_and_references(built):
+    with built.store.writing("test") as writer:
+        row = {"structure_id": "ghost", "chain": "A"}
+        writer.add(CHAINS, CHAINS.from_records([row, row]))
+    first, second = sorted(built.store.root.glob("tables/atoms/*"))[:2]
+    first.write_bytes(first.read_bytes()[:-1] + b"?")
+    second.unlink()
+    with pytest.raises(BatchError) as caught:
+        built.verify()
+    problems = dict(caught.value.rows.drop_nulls().select("table", "problem").rows())
+    assert problems.keys() == {"atoms", "chains"}
+    assert problems["chains"] == "1 keys are repeated; 2 rows have no row in structures"
+    assert "checksum differs" in problems["atoms"] and "No such file" in problems["atoms"]
+
+
+def test_vacuum_changes_no_row_and_makes_nothing_stale(built):
+    built.remove("structures", "1npm_A")
+    built.build("candidates")
+    number, before = built.store.snapshot().number, built.sql("from atoms order by all")
+    assert built.vacuum().files_removed == 0
+    assert built.diff(number).is_empty()
+    (built.store.root / "tables" / "atoms" / "orphan.parquet").touch()
+    assert built.vacuum(keep=3, keep_days=0).snapshots_kept == 3
+    built.vacuum(**AT_ONCE)
+    assert built.sql("from atoms order by all").equals(before)
+    assert len(files(built)) == len(built.status()) == built.status()["files"].sum()
+    assert built.build("candidates", dry_run=True)["outcome"][0] == "up to date"
+    with pytest.raises(StoreError, match="no snapshot 1;"):
+        built.sql("select 1", snapshot=1)
+
+
+def test_vacuum_spares_the_snapshot_of_an_open_connection(built):
+    connection = built.connect()
+    built.remove("structures", "1npm_A")
+    assert built.vacuum(**AT_ONCE).snapshots_kept == 2
+    assert connection.sql("select count(distinct structure_id) from atoms").fetchall() == [(4,)]
+    connection.close()
+    del connection
+    gc.collect()
+    assert built.vacuum(**AT_ONCE).snapshots_kept == 1
+
+
+def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
+    script = (
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input();"
+        "print(c.sql('select count(distinct structure_id) from atoms').fetchall()[0][0])"
+    )
+    command = [sys.executable, "-c", script, built.store.root / "catalog.duckdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+        client.stdout.readline()
+        built.remove("structures", "1npm_A")
+        kept = built.vacuum(**AT_ONCE).snapshots_kept
+        assert (client.communicate("\n")[0], kept) == ("4\n", 2)
+    assert built.vacuum(**AT_ONCE).snapshots_kept == 1

@@ -1,0 +1,219 @@
+import gzip
+import random
+import shutil
+
+import builders
+import pytest
+from services import HOLDINGS, REMOVED, Archive, Reply
+
+from warehouse import BatchError, Warehouse, WarehouseError
+from warehouse.store.tables import TABLES
+
+TRYPSINS = ["2fmj_A", "1npm_A", "1dsu_A", "2aip_A"]
+TRIAD = "M0173: HIS 57 A, ASP 102 A, SER 195 A"
+
+
+def ids(warehouse):
+    return set(warehouse.sql("select coalesce(pdb_id, structure_id) from structures").to_series())
+
+
+@pytest.mark.parametrize("new_layout", [False, True], ids=["today", "2027"])
+@pytest.mark.parametrize("is_mirror", [False, True], ids=["http", "mirror"])
+def test_weeks_of_releases(warehouse, server, tmp_path, new_layout, is_mirror):
+    archive, mirror = Archive(server.root, new_layout), server.root if is_mirror else None
+    builders.store_triad_template(warehouse, tmp_path)
+    warehouse.ingest_structures(builders.write(builders.triad(), tmp_path / "9own.pdb"))
+    for name, content in (("1aaa", "2fmj_A"), ("2bbb", "1npm_A"), ("3ccc", "1lfm_A"), ("9own", "1lfm_A")):
+        archive.release(name, builders.mmcif(content))
+    warehouse.fetch_pdb("1aaa", "2bbb", "3ccc", mirror=mirror)
+    warehouse.build("candidates")
+
+    archive.release("1aaa", builders.mmcif("2fmj_A", "Only the title is new"))
+    archive.release("4ddd", builders.mmcif("1dsu_A"))
+    archive.withdraw("2bbb", superseded_by=["4DDD"])
+    archive.withdraw("9own")
+    archive.release("3ccc", builders.mmcif("2aip_A"))
+    number = warehouse.store.snapshot().number
+    planned = warehouse.sync(mirror=mirror, dry_run=True)
+    assert planned["change"].to_list() == ["changed", "changed", "lost"]
+    assert warehouse.store.snapshot().number == number
+
+    changes = warehouse.sync(mirror=mirror).select("kind", "change", "id", "prediction", "cause")
+    assert changes.rows() == [
+        ("site", "gained", "pdb_00003ccc", TRIAD, "structure coordinates revised"),
+        ("site", "lost", "pdb_00002bbb", TRIAD, "withdrawn from the archive, and superseded by 4ddd"),
+        ("structure", "lost", "pdb_00002bbb", None, "withdrawn from the archive, and superseded by 4ddd"),
+        ("structure", "changed", "pdb_00001aaa", None, "revised, with the same coordinates"),
+        ("structure", "changed", "pdb_00003ccc", None, "coordinates revised"),
+    ]
+    assert "searches +1" in warehouse.log()["changes"].str.join().item().split("searches +5")[0]
+    number = warehouse.store.snapshot().number
+    assert warehouse.sync(mirror=mirror).is_empty() and warehouse.store.snapshot().number == number
+
+    if new_layout:
+        archive.release("pdb_10001xyz", builders.mmcif("1lfm_A"))
+    warehouse.sync(mirror=mirror, scope="archive")
+    assert ids(warehouse) == {"1a0j_A", "1aaa", "3ccc", "4ddd", "9own"} | ({"pdb_10001xyz"} if new_layout else set())
+    assert bool(server.requests) != is_mirror
+
+
+@pytest.fixture
+def synced(warehouse, archive):
+    for name in ("1aaa", "2bbb"):
+        archive.release(name, builders.mmcif("1lfm_A"))
+    warehouse.sync(scope="archive")
+    return warehouse
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (gzip.compress(b"{}"), "list of entries is empty"),
+        (gzip.compress(b'{"1AAA": "2026-'), "malformed JSON"),
+        (gzip.compress(b'{"1AAA": "2026-01-01T00:00:00+00:00"}')[:-9], "truncated"),
+        (b"<html><body>Sorry</body></html>", "web page"),
+        (b"", "empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_holdings_list_deletes_nothing(synced, server, body, cause):
+    server.put(HOLDINGS, body)
+    with pytest.raises(WarehouseError, match=cause):
+        synced.sync()
+    assert ids(synced) == {"1aaa", "2bbb"}
+
+
+def test_a_withdrawal_needs_the_archives_word(synced, archive, server, caplog):
+    del archive.holdings["2BBB"]
+    archive.publish()
+    assert synced.sync().is_empty() and "neither as current nor as withdrawn: 2bbb" in caplog.text
+    (server.root / REMOVED).unlink()
+    server.put("data/status/obsolete.dat", b" LIST\nOBSLTE    18-JUL-84 2BBB     3CCC 4DDD\n")
+    assert synced.sync()["cause"].to_list() == ["withdrawn from the archive, and superseded by 3ccc, 4ddd"]
+
+
+def test_a_bad_entry_keeps_its_rows_and_is_tried_again(synced, archive, server):
+    for name in ("1aaa", "2bbb"):
+        archive.release(name, builders.mmcif("2pcb_B"))
+    server.scripts[archive.path("1aaa")] = [Reply(b"<html>Busy</html>")] * 4
+    with pytest.raises(BatchError, match=r"1aaa\.cif\.gz: the server sent a web page") as caught:
+        synced.sync()
+    assert caught.value.rows["id"].to_list() == ["pdb_00002bbb"] and ids(synced) == {"1aaa", "2bbb"}
+    assert synced.sync()["id"].to_list() == ["pdb_00001aaa"]
+    assert synced.sql("from ingest_errors").is_empty()
+
+
+def test_the_archive_moves_to_its_new_address(synced, archive, server):
+    moved = Archive(server.root / "new", new_layout=True)
+    moved.release("1aaa", builders.mmcif("1lfm_A"))
+    moved.release("2bbb", builders.mmcif("2pcb_B"))
+    moved.holdings = {f"pdb_0000{name.lower()}": time for name, time in moved.holdings.items()}
+    moved.holdings["pdb_00002bbb"] = "2099-01-01T00:00:00+00:00"
+    moved.publish()
+    (server.root / HOLDINGS).unlink()
+    settings = server.settings().replace('/"', f'/ {server.url}new"', 1)
+    (synced.store.root / "warehouse.toml").write_text(settings)
+    assert synced.sync()["id"].to_list() == ["pdb_00002bbb"]
+
+
+def test_a_mirror_of_only_the_mmcif_folder(warehouse, tmp_path):
+    archive = Archive(tmp_path / "pdb")
+    archive.release("1aaa", builders.mmcif("1lfm_A"))
+    mirror = archive.root / "data/structures/divided/mmCIF"
+    assert len(warehouse.sync(mirror=mirror, scope="archive")) == 1
+    archive.release("1aaa", builders.mmcif("2pcb_B"))
+    assert warehouse.sync(mirror=mirror)["cause"].to_list() == ["coordinates revised"]
+
+
+def test_sifts_is_refreshed_where_the_store_has_it(synced, server, tmp_path):
+    header = "# 2026/12/01\nPDB,CHAIN,ACCESSION,EC_NUMBER\n"
+    (tmp_path / "ec.csv").write_text(header + "1aaa,A,P00001,1.1.1.1\n")
+    synced.ingest_sifts(tmp_path / "ec.csv")
+    server.put("pdb_chain_enzyme.csv.gz", gzip.compress(header.encode()))
+    with pytest.raises(BatchError, match="pdb_chain_enzyme"):
+        synced.sync()
+    assert len(synced.sql("from sifts_ec")) == 1
+    server.put("pdb_chain_enzyme.csv.gz", gzip.compress(f"{header}1aaa,A,P00001,2.2.2.2\n".encode()))
+    synced.sync()
+    assert "2.2.2.2" in synced.sql("from sifts_ec").row(0)
+
+
+def test_sync_scores_with_the_current_models_and_refits_none(demo, tmp_path):
+    warehouse = Warehouse(shutil.copytree(demo.store.root, tmp_path / "copy"), jobs=1)
+    Archive(tmp_path / "pdb").release("1new", builders.mmcif("2fmj_A"))
+    warehouse.sync(mirror=tmp_path / "pdb", scope="archive")
+    builders.assert_same_rows(warehouse, demo, "site_models")
+    query = "select residues, dsds, template_model_id from site_predictions where structure_id = ? order by rank"
+    assert warehouse.sql(query, ["pdb_00001new"]).equals(warehouse.sql(query, ["2fmj_A"]))
+    outcomes = dict(warehouse.build("sites").rows())
+    assert outcomes["site_models"].startswith("fitted 0") and outcomes["site_ranks"] == "up to date"
+
+
+# What says when and how something was stored, and so differs with the history.
+BOOKKEEPING = {"templates": ["revision"], "searches": ["template_revision", "snapshot"]}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, seed):
+    chance = random.Random(seed)
+    archive = Archive(tmp_path / "pdb")
+    names = [f"{number}abc" for number in range(1, 7)]
+    sites = "".join(f"{name},s,M0173,A,{n},{residue},true\n" for name in names for n, residue in builders.TRIAD)
+    (tmp_path / "sites.csv").write_text(builders.SITE_HEADER + sites)
+    templates = {}
+
+    def open_store(name):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "warehouse.toml").write_text("[sites]\ntrials = 1\n")
+        warehouse = Warehouse(tmp_path / name, jobs=1)
+        warehouse.ingest_structures(builders.TRYPSIN)
+        warehouse.ingest_sites(tmp_path / "sites.csv")
+        return warehouse
+
+    def put_template(warehouse, name):
+        family, residues, tolerance = templates[name]
+        rows = "".join(f"{name},{family},1a0j_A,A,{number},,\n" for number in residues)
+        (tmp_path / "t.csv").write_text(builders.TEMPLATE_HEADER + rows)
+        warehouse.ingest_templates(tmp_path / "t.csv", tolerance=tolerance, max_rmsd=4)
+
+    def release(name):
+        archive.release(name, builders.mmcif(chance.choice([*TRYPSINS, "5mdh_A"]), chance.choice("ab")))
+
+    def change_template():
+        name = chance.choice("tu")
+        residues = chance.choice([(57, 102, 195), (57, 195)])
+        templates[name] = chance.choice(["M0173", "M0173", "X"]), residues, chance.choice([5, 6])
+        put_template(lived, name)
+
+    lived = open_store("lived")
+    for name in names[:4]:
+        release(name)
+    change_template()
+    for _ in range(22):
+        action = chance.choice(["release"] * 3 + ["withdraw", "template", "remove", "sync", "sync", "search", "build", "vacuum"])
+        if action == "release":
+            release(chance.choice(names))
+        elif action == "withdraw" and len(archive.holdings) > 3:
+            archive.withdraw(chance.choice(sorted(archive.holdings)).lower())
+        elif action == "template":
+            change_template()
+        elif action == "remove" and len(templates) > 1:
+            lived.remove("templates", templates.popitem()[0])
+        elif action == "sync":
+            lived.sync(mirror=archive.root, scope="archive")
+        elif action in ("search", "build"):
+            lived.build("candidates" if action == "search" else "sites")
+        elif action == "vacuum":
+            lived.vacuum(keep=1, keep_days=0, full=chance.random() < 0.5)
+
+    fresh = open_store("fresh")
+    for name in templates:
+        put_template(fresh, name)
+    for warehouse in (lived, fresh):
+        warehouse.sync(mirror=archive.root, scope="archive")
+        warehouse.build()
+        assert warehouse.verify()["problem"].is_null().all()
+    assert len(fresh.sql("from candidates")) > 20
+    for name, table in TABLES.items():
+        ignored = [column for column in BOOKKEEPING.get(name, []) if column in table.column_names]
+        builders.assert_same_rows(lived, fresh, name, ignored)

@@ -1,0 +1,88 @@
+"""`warehouse log`, `diff`, `remove`, `verify` and `vacuum`."""
+
+import logging
+from typing import Any
+
+import click
+
+from warehouse import Warehouse
+from warehouse.cli.options import prints_rows
+from warehouse.cli.output import Output
+
+logger = logging.getLogger(__name__)
+
+_KINDS = ["structures", "templates", "proteins", "annotations", "sites", "labels"]
+
+
+@click.command()
+@prints_rows
+@click.pass_obj
+def log(warehouse: Warehouse, output: Output) -> None:
+    """List the snapshots, newest first."""
+    output.write_frame(warehouse.log())
+
+
+@click.command()
+@click.argument("first", metavar="A", type=click.IntRange(min=0))
+@click.argument("second", metavar="[B]", type=click.IntRange(min=0), required=False)
+@prints_rows
+@click.pass_obj
+def diff(warehouse: Warehouse, first: int, second: int | None, output: Output) -> None:
+    """Show what was gained, lost and changed from snapshot A to B, or to the latest, and why."""
+    output.write_frame(warehouse.diff(first, second))
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(_KINDS))
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.pass_obj
+def remove(warehouse: Warehouse, kind: str, ids: tuple[str, ...]) -> None:
+    """Remove entries, and all that was derived from them.
+
+    Sites go by their structure's id, labels by dataset, and annotations by name. Earlier snapshots
+    keep them until `vacuum`.
+    """
+    logger.info("%s: %d removed", kind, warehouse.remove(kind, *ids))
+
+
+@click.command()
+@click.option("--snapshot", type=int, metavar="N", help="Check this one instead of the latest.")
+@prints_rows
+@click.pass_obj
+def verify(warehouse: Warehouse, snapshot: int | None, output: Output) -> None:
+    """Check each file's checksum, and each table's keys and references."""
+    output.write_result(lambda: warehouse.verify(snapshot=snapshot))
+    logger.info("The store is sound.")
+
+
+@click.command()
+@click.option(
+    "--keep",
+    type=click.IntRange(min=1),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="Keep the last N snapshots.",
+)
+@click.option(
+    "--keep-days",
+    type=click.FloatRange(min=0),
+    default=7,
+    show_default=True,
+    metavar="D",
+    help="And those that were current in the last D days.",
+)
+@click.option("--full", is_flag=True, help="Rewrite every file that holds a removed row.")
+@click.pass_obj
+def vacuum(warehouse: Warehouse, **options: Any) -> None:
+    """Compact the tables, and free the space of old snapshots. Safe beside readers."""
+    done = warehouse.vacuum(**options)
+    logger.info(
+        "Files compacted: %d. Snapshots removed: %d, kept: %d. Freed: %.1f MB.",
+        *(
+            done.files_compacted,
+            done.snapshots_removed,
+            done.snapshots_kept,
+            done.bytes_freed / 1e6,
+        ),
+    )

@@ -1,0 +1,44 @@
+"""Models from AlphaFold DB."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from warehouse.errors import InputError
+from warehouse.ids import archive_id
+from warehouse.remote.client import Client, Download, DownloadError, NotFoundError, join
+from warehouse.remote.pdb import check_mmcif
+
+_ACCESSION = re.compile(r"(?:AF-)?([A-Z][0-9][A-Z0-9]{4}(?:[A-Z0-9]{4})?(?:-\d+)?)(?:-F\d+.*)?")
+
+
+def download_models(client: Client, name: str) -> list[tuple[str, Download, str]]:
+    """The structure id, file and version of each model of a UniProt accession."""
+    if not (match := _ACCESSION.fullmatch(name.upper())):
+        raise InputError(name, "not a UniProt accession")
+    accession = match[1]
+
+    def addresses(listing: Download) -> list[str]:
+        try:
+            return [m["cifUrl"] for m in listing.read_json() if m["uniprotAccession"] == accession]
+        except (KeyError, TypeError) as error:
+            raise ValueError("the reply is not a list of models") from error
+
+    url = join(client.settings.alphafold_api, f"prediction/{accession}")
+    try:
+        found = addresses(client.download(url, "models.json", addresses))
+    except NotFoundError:
+        found = []
+    if not found:
+        raise InputError(accession, "AlphaFold DB has no model of it")
+    models = []
+    for address in found:
+        stem = urlsplit(address).path.rpartition("/")[2].removesuffix(".cif")
+        structure_id = archive_id(stem)
+        if not structure_id or not structure_id.startswith("AF-"):
+            raise DownloadError(address, "not the address of an AlphaFold model")
+        version = stem.rpartition("_")[2]
+        file = client.download(
+            urljoin(url, address), f"{structure_id}.cif", check_mmcif, version=version
+        )
+        models.append((structure_id, file, version))
+    return models

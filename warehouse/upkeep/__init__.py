@@ -1,0 +1,1 @@
+"""Keeping a store for years: downloads, weekly releases, history, checks and cleaning."""

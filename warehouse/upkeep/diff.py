@@ -1,0 +1,238 @@
+"""What differs between two snapshots: entries, and the predictions that followed from them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+
+from warehouse.sql import connect
+from warehouse.store import Snapshot
+from warehouse.store.schema import Table
+from warehouse.store.tables.quaternary import PREDICTED_STATES
+from warehouse.store.tables.sequences import OLIGOMER_LABELS, PROTEINS
+from warehouse.store.tables.site_models import CANDIDATE_SCORES
+from warehouse.store.tables.sites import CANDIDATES, SEARCHES, SITES, TEMPLATES
+from warehouse.store.tables.structures import STRUCTURES
+
+CHANGES = pl.Schema(
+    {
+        "kind": pl.String,
+        "change": pl.String,
+        "id": pl.String,
+        "prediction": pl.String,
+        "probability_before": pl.Float64,
+        "probability": pl.Float64,
+        "cause": pl.String,
+    }
+)
+SMALLEST_CHANGE = 0.01  # in a probability
+
+
+class Entries(NamedTuple):
+    """How to compare one kind of entry."""
+
+    table: Table
+    key: tuple[str, ...]
+    causes: dict[str, list[str] | None]  # the first whose columns differ; None is all columns
+
+
+_ENTRIES = {
+    "structure": Entries(
+        STRUCTURES,
+        ("structure_id",),
+        {
+            "coordinates revised": ["geometry_hash"],
+            "revised, with the same coordinates": ["content_hash", "origin"],
+        },
+    ),
+    "template": Entries(
+        TEMPLATES,
+        ("template_id",),
+        {
+            "atoms or limits changed": ["geometry_hash"],
+            "description changed": ["family", "enzyme_name", "ec"],
+        },
+    ),
+    "site annotation": Entries(SITES, ("structure_id", "site_id"), {"changed": None}),
+    "protein": Entries(
+        PROTEINS,
+        ("accession",),
+        {"sequence changed": ["sequence_hash"], "annotation changed": None},
+    ),
+    "label": Entries(OLIGOMER_LABELS, ("dataset", "accession"), {"changed": None}),
+}
+_KINDS = ["site", "oligomer", *_ENTRIES]
+
+
+def compare(old: Snapshot, new: Snapshot) -> pl.DataFrame:
+    """One row per change, with newly confident sites first."""
+    entries = {kind: _compare_entries(old, new, how) for kind, how in _ENTRIES.items()}
+    parts = entries | {
+        "site": _compare_sites(old, new, entries["structure"], entries["template"]),
+        "oligomer": _compare_states(old, new, entries["protein"]),
+    }
+    frames = [
+        pl.DataFrame(schema=CHANGES),
+        *(rows.with_columns(kind=pl.lit(kind)) for kind, rows in parts.items()),
+    ]
+    return (
+        pl.concat(frames, how="diagonal")
+        .select(CHANGES.names())
+        .sort(
+            pl.col("kind").cast(pl.Enum(_KINDS)),
+            pl.col("change").cast(pl.Enum(["gained", "lost", "changed"])),
+            -pl.coalesce("probability", "probability_before"),
+            "id",
+            "prediction",
+        )
+    )
+
+
+def _differing_parts(old: Snapshot, new: Snapshot, table: Table) -> tuple[Snapshot, Snapshot]:
+    """Each snapshot's rows of `table` in the files that are not alike in the other."""
+    shared = set(old.files(table)) & set(new.files(table))
+    # Equally many live rows are the same rows, since a retired row never comes back.
+    first, second = (s.with_files(table, lambda file: file not in shared) for s in (old, new))
+    return first, second
+
+
+def _compare_entries(old: Snapshot, new: Snapshot, how: Entries) -> pl.DataFrame:
+    digests = []
+    for snapshot in _differing_parts(old, new, how.table):
+        # These hashes are only compared with each other, and never stored.
+        hashes = {
+            cause: pl.struct(columns or pl.all()).hash() for cause, columns in how.causes.items()
+        }
+        name = pl.concat_str(how.key, separator=" ").alias("id")
+        empty = how.table.arrow_schema.empty_table()
+        parts = (empty, *snapshot.read_parts(how.table, how.table.column_names))
+        rows = pl.concat(pl.DataFrame(part).select(name, **hashes) for part in parts)
+        digests.append(rows.group_by("id").agg(pl.all().bitwise_xor()))
+    both = digests[0].join(digests[1], on="id", how="full", coalesce=True, suffix="_new")
+    first = next(iter(how.causes))
+    change = (
+        pl.when(pl.col(first).is_null())
+        .then(pl.lit("gained"))
+        .when(pl.col(f"{first}_new").is_null())
+        .then(pl.lit("lost"))
+        .otherwise(pl.lit("changed"))
+    )
+    differences = (
+        pl.when(pl.col(cause) != pl.col(f"{cause}_new")).then(pl.lit(cause)) for cause in how.causes
+    )
+    plain = pl.col("change").replace_strict({"gained": "added", "lost": "removed"}, default=None)
+    both = both.with_columns(change=change).with_columns(cause=pl.coalesce(plain, *differences))
+    return both.drop_nulls("cause").select("id", "change", "cause")
+
+
+def _compare_sites(
+    old: Snapshot, new: Snapshot, structures: pl.DataFrame, templates: pl.DataFrame
+) -> pl.DataFrame:
+    searches = [pl.DataFrame(part.read(SEARCHES)) for part in _differing_parts(old, new, SEARCHES)]
+    searched = pl.concat(searches).unique(keep="none")["structure_id"]
+    ids = None if len(templates) else {*structures["id"], *searched}
+    if ids == set():
+        return pl.DataFrame()
+    before, after = (_confident_sites(snapshot, ids) for snapshot in (old, new))
+
+    # A site is the same one if it keeps a residue, whichever template now leads it.
+    old_members, new_members = (
+        rows.select("id", "candidate_id", residue=pl.col("residues").str.split(", ")).explode(
+            "residue"
+        )
+        for rows in (before, after)
+    )
+    pairs = old_members.join(new_members, on=["id", "residue"], suffix="_new").sort(pl.all())
+    pairs = pairs.unique("candidate_id", keep="first", maintain_order=True).unique(
+        "candidate_id_new", keep="first"
+    )
+    both = before.join(
+        pairs.select("candidate_id", "candidate_id_new"), on="candidate_id", how="left"
+    ).join(
+        after.rename({"candidate_id": "candidate_id_new"}),
+        on=["id", "candidate_id_new"],
+        how="full",
+        coalesce=True,
+        suffix="_new",
+    )
+
+    def cause_in(entries: pl.DataFrame, column: str, noun: str) -> pl.Expr:
+        return pl.lit(f"{noun} ") + pl.col(column).replace_strict(
+            entries["id"], entries["cause"], default=None, return_dtype=pl.String
+        )
+
+    methods = [set(rows.select("settings", "version").rows()) for rows in searches]
+    otherwise = (
+        "search settings or version changed"
+        if methods[0] and methods[0] != methods[1]
+        else "searched"
+    )
+    cause = pl.coalesce(
+        cause_in(structures, "id", "structure"),
+        cause_in(templates, "template_id_new", "template"),
+        cause_in(templates, "template_id", "template"),
+        pl.lit(otherwise),
+    )
+    return _prediction_changes(both.with_columns(cause=cause))
+
+
+def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:
+    tables = {
+        name: files for name, files in snapshot.tables.items() if name != CANDIDATE_SCORES.name
+    }
+    with connect(replace(snapshot, tables=tables)) as session:
+        if ids is not None:
+            session.restrict(CANDIDATES, ids)
+        return session.frame(
+            """
+            select structure_id as id, candidate_id, template_id, residues, probability,
+                concat_ws(': ', family, residues) as prediction
+            from predicted_sites where is_confident
+            """
+        )
+
+
+def _compare_states(old: Snapshot, new: Snapshot, proteins: pl.DataFrame) -> pl.DataFrame:
+    columns = ["accession", "predicted_state", "probability", "model_id"]
+    before, after = (
+        pl.DataFrame(part.read(PREDICTED_STATES, columns))
+        .rename({"accession": "id", "predicted_state": "prediction"})
+        .drop_nulls("prediction")
+        for part in _differing_parts(old, new, PREDICTED_STATES)
+    )
+    both = before.join(after, on="id", how="full", coalesce=True, suffix="_new")
+    cause = pl.coalesce(
+        pl.lit("protein ")
+        + pl.col("id").replace_strict(
+            proteins["id"], proteins["cause"], default=None, return_dtype=pl.String
+        ),
+        pl.when(pl.col("model_id") != pl.col("model_id_new")).then(pl.lit("model refitted")),
+        pl.when(pl.col("model_id").is_null())
+        .then(pl.lit("predicted"))
+        .otherwise(pl.lit("model removed")),
+    )
+    return _prediction_changes(both.with_columns(cause=cause))
+
+
+def _prediction_changes(both: pl.DataFrame) -> pl.DataFrame:
+    """From rows with a prediction and probability before, and again with the suffix `_new`."""
+    before, after = pl.col("prediction"), pl.col("prediction_new")
+    has_moved = (pl.col("probability") - pl.col("probability_new")).abs() >= SMALLEST_CHANGE
+    change = (
+        pl.when(before.is_null())
+        .then(pl.lit("gained"))
+        .when(after.is_null())
+        .then(pl.lit("lost"))
+        .when((before != after) | has_moved)
+        .then(pl.lit("changed"))
+    )
+    return both.select(
+        "id",
+        "cause",
+        change=change,
+        prediction=pl.when(before != after)
+        .then(pl.format("{} (was {})", after, before))
+        .otherwise(pl.coalesce(after, before)),
+        probability_before="probability",
+        probability="probability_new",
+    ).drop_nulls("change")

@@ -1,0 +1,35 @@
+"""`log`: the store's history, from its manifests."""
+
+from collections.abc import Iterator
+
+from warehouse.errors import StoreError
+from warehouse.store import Snapshot, Store
+from warehouse.store.tables import TABLES
+
+
+def history(store: Store) -> Iterator[tuple[int, str | None, str | None, str | None]]:
+    """Each snapshot's number, time, command and changes in rows, oldest first."""
+    previous = Snapshot(store.root)
+    for number in store.snapshot_numbers():
+        try:
+            snapshot = store.snapshot(number)
+        except StoreError:
+            if number in store.snapshot_numbers():
+                raise
+            continue  # `vacuum` has just removed it
+        changes = _changes(previous, snapshot) if previous.number == number - 1 else None
+        yield number, snapshot.created_at, snapshot.operation, changes
+        previous = snapshot
+
+
+def _changes(old: Snapshot, new: Snapshot) -> str:
+    if new.operation == "vacuum":
+        return "files compacted"
+    changes = []
+    for name, table in TABLES.items():
+        known = {file.path for file in old.files(table)}
+        added = sum(file.live_rows for file in new.files(table) if file.path not in known)
+        removed = old.row_count(table) + added - new.row_count(table)
+        if added or removed:
+            changes.append(name + f" +{added:,}" * bool(added) + f" -{removed:,}" * bool(removed))
+    return "; ".join(changes) or ("settings" if old.settings != new.settings else "no rows")

@@ -1,0 +1,133 @@
+"""`sync`: bring the store's PDB entries up to the archive's state."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from warehouse.errors import BatchError, InputError, WarehouseError
+from warehouse.ids import to_pdb_id
+from warehouse.loading.batch import Batch
+from warehouse.loading.removal import retire_with_dependents
+from warehouse.remote.pdb import Archive
+from warehouse.steps import STEPS
+from warehouse.store import Snapshot, Writer
+from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
+from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.structures import STRUCTURES
+from warehouse.upkeep.diff import CHANGES, compare
+from warehouse.upkeep.downloads import downloading, open_archive, store_entries, stored_releases
+from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts, why_absent
+
+SCOPES = ("stored", "archive")
+SCORING_STEPS = ("candidates", "site_scores")  # neither fits a model
+
+_SIFTS_TABLES = (SIFTS_UNIPROT, SIFTS_EC, SIFTS_CATH)
+
+logger = logging.getLogger(__name__)
+
+
+class Plan(NamedTuple):
+    additions: dict[str, str]  # the release of each entry to get
+    revisions: dict[str, str]
+    withdrawals: dict[str, str]  # the cause of each
+
+    def rows(self) -> pl.DataFrame:
+        changes = [
+            *(("gained", name, "added to the archive") for name in self.additions),
+            *(
+                ("changed", name, f"revised on {time[:10]}")
+                for name, time in self.revisions.items()
+            ),
+            *(("lost", name, cause) for name, cause in self.withdrawals.items()),
+        ]
+        records = [{"kind": "structure", "change": a, "id": b, "cause": c} for a, b, c in changes]
+        return pl.DataFrame(records, CHANGES)
+
+
+def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -> Plan:
+    """Compare the archive's whole list with the store, so that no skipped week is lost."""
+    if scope not in SCOPES:
+        raise WarehouseError(f"unknown scope {scope}; choose {' or '.join(SCOPES)}")
+    stored, own = stored_releases(snapshot, "pdb"), stored_releases(snapshot, "file")
+    if scope == "stored" and not stored and not replace:
+        logger.warning(
+            "the store has no entries from the archive; get some with `warehouse fetch pdb`, all "
+            "with --scope archive, or let --replace take over your files that are named as entries"
+        )
+        return Plan({}, {}, {})
+    holdings = archive.holdings()
+    if replace:
+        stored |= dict.fromkeys(own.keys() & holdings.keys())
+    elif shadowed := len(own.keys() & holdings.keys()):
+        logger.info(
+            "Your own files are left as they are, also %d with ids of the archive.", shadowed
+        )
+    new = sorted(holdings.keys() - stored.keys() - own.keys()) if scope == "archive" else []
+    absent = sorted(stored.keys() - holdings.keys())
+    # A list that was cut short must not wipe rows, so each withdrawal needs the archive's word.
+    removed = archive.removed() if absent else {}
+    if unconfirmed := [to_pdb_id(name) or name for name in absent if name not in removed]:
+        logger.warning(
+            "kept, though the archive lists them neither as current nor as withdrawn: %s%s",
+            *(
+                ", ".join(unconfirmed[:10]),
+                f" and {len(unconfirmed) - 10:,} more" * (len(unconfirmed) > 10),
+            ),
+        )
+    return Plan(
+        {name: holdings[name] for name in new},
+        {n: holdings[n] for n in sorted(stored) if n in holdings and holdings[n] != stored[n]},
+        {name: why_absent(removed[name]) for name in absent if name in removed},
+    )
+
+
+def sync(
+    writer: Writer, mirror: Path | None, scope: str, *, replace: bool, sifts: bool, jobs: int | None
+) -> tuple[pl.DataFrame, list[WarehouseError]]:
+    """Apply the archive's changes and score them. Returns what changed, and what failed."""
+    before = writer.snapshot
+    batch = Batch("structures")
+    with downloading(writer) as client:
+        archive = open_archive(client, mirror)
+        plan = make_plan(before, archive, scope, replace)
+        retire_with_dependents(writer, STRUCTURES, plan.withdrawals)
+        writer.retire(RELEASES, "item", plan.withdrawals)
+        wanted = plan.additions | plan.revisions
+        store_entries(writer, batch, client, archive, wanted, replace=replace, jobs=jobs)
+        batch.record_failures(writer)
+    failures: list[WarehouseError] = [*batch.failures]
+    for step in (STEPS[name] for name in SCORING_STEPS):
+        if step.why_stale(writer.snapshot, writer.settings):
+            try:
+                step.run(writer, jobs)
+            except BatchError as error:
+                failures += error.failures
+    held = [
+        file
+        for file, table in zip(SIFTS_FILES, _SIFTS_TABLES, strict=True)
+        if before.row_count(table)
+    ]
+    if sifts and held:
+        try:
+            refreshed = fetch_sifts(writer, held)
+            logger.info("%s", refreshed)
+            failures += refreshed.failures
+        except InputError as error:
+            failures.append(error)
+
+    changes = compare(before, writer.snapshot)
+    is_withdrawn = (pl.col("change") == "lost") & pl.col("id").is_in(list(plan.withdrawals))
+    cause = pl.col("id").replace(plan.withdrawals)
+    changes = changes.with_columns(cause=pl.when(is_withdrawn).then(cause).otherwise("cause"))
+    logger.info(
+        "%d added, %d revised, %d withdrawn; new confident sites: %d",
+        *(
+            batch.added,
+            batch.changed,
+            len(plan.withdrawals),
+            len(changes.filter(kind="site", change="gained")),
+        ),
+    )
+    return changes, failures

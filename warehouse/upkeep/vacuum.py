@@ -1,0 +1,100 @@
+"""`vacuum`: compact the tables, forget old snapshots, and delete the files that none needs."""
+
+import itertools
+import shutil
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+from warehouse.sql.catalog import snapshots_open_in_clients
+from warehouse.store import Snapshot, Store, Writer
+from warehouse.store.files import DataFile, sync_folder
+from warehouse.store.leases import delete_unless_leased
+from warehouse.store.schema import Table
+from warehouse.store.snapshot import manifest_path
+from warehouse.store.tables import TABLES
+from warehouse.tasks import split_by_size, track
+
+DEAD_SHARE = 0.1  # of a file's rows, from which it is worth rewriting
+SMALL_BYTES = 2 * 2**20
+SMALL_ROWS = 200_000
+MERGED_BYTES = 24 * 2**20  # of the files that are read into memory together
+MERGED_ROWS = 1_500_000
+DOWNLOAD_DAYS = 7  # for which an unfinished download is kept
+
+
+class Vacuumed(NamedTuple):
+    files_compacted: int
+    snapshots_removed: int
+    snapshots_kept: int
+    files_removed: int
+    bytes_freed: int
+
+
+def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
+    compacted = _compact(writer, full)
+    numbers = store.snapshot_numbers()
+    in_clients = snapshots_open_in_clients(store.root)
+    expired = [number for number in _expired(store, keep, keep_days) if number not in in_clients]
+    removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)
+    sync_folder(store.root / "snapshots")  # a manifest must never outlast its files
+
+    needed = {
+        store.root / file.path
+        for number in store.snapshot_numbers()
+        for segments in store.snapshot(number).tables.values()
+        for segment in segments
+        for file in segment.files
+    }
+    unneeded = [
+        *set(store.root.glob("tables/*/*.parquet")) - needed,
+        *store.root.glob("snapshots/*.tmp"),
+    ]
+    freed = sum(path.stat().st_size for path in unneeded)
+    for path in unneeded:
+        path.unlink()
+    for folder in store.root.glob("downloads/*/*"):
+        if folder.stat().st_mtime < time.time() - DOWNLOAD_DAYS * 86_400:
+            shutil.rmtree(folder)
+    return Vacuumed(compacted, removed, len(numbers) - removed, len(unneeded), freed)
+
+
+def _expired(store: Store, keep: int, keep_days: float) -> Iterator[int]:
+    """A snapshot's age counts from when the next replaced it, since it was in use until then."""
+    numbers = store.snapshot_numbers()
+    limit = datetime.now(UTC) - timedelta(days=min(keep_days, 36_500))
+    for number, following in itertools.pairwise(numbers[: max(len(numbers) - keep + 1, 0)]):
+        if datetime.fromisoformat(store.snapshot(following).created_at or "") <= limit:
+            yield number
+
+
+def _compact(writer: Writer, full: bool) -> int:
+    """Rewrite files with many dead rows, and merge small ones. Returns how many that were."""
+    snapshot = writer.snapshot
+    groups = [
+        (table, files) for table in TABLES.values() for files in _groups(snapshot, table, full)
+    ]
+    for table, files in track(groups, "Compacting", len(groups)):
+        rows = snapshot.with_files(table, set(files).__contains__).read(table)
+        writer.rewrite(table, files, rows.sort_by([(column, "ascending") for column in table.key]))
+        writer.checkpoint()
+    writer.commit()
+    return sum(len(files) for _, files in groups)
+
+
+def _groups(snapshot: Snapshot, table: Table, full: bool) -> Iterator[list[DataFile]]:
+    def is_dirty(file: DataFile) -> bool:
+        return file.live_rows < file.rows * (1 if full else 1 - DEAD_SHARE)
+
+    def share_of_a_group(file: DataFile) -> float:
+        return max(file.size / MERGED_BYTES, file.live_rows / MERGED_ROWS)
+
+    chosen = [
+        file
+        for file in snapshot.files(table)
+        if is_dirty(file) or (file.size < SMALL_BYTES and file.rows < SMALL_ROWS)
+    ]
+    for files in split_by_size(sorted(chosen, key=lambda file: file.first), share_of_a_group, 1):
+        if len(files) > 1 or is_dirty(files[0]):
+            yield files

@@ -1,0 +1,77 @@
+"""`verify`: check a snapshot's files and rows against the tables' declarations."""
+
+import hashlib
+from collections.abc import Iterator
+
+import duckdb
+
+from warehouse.sql import Session, connect
+from warehouse.sql.definitions import identifier
+from warehouse.store import Snapshot
+from warehouse.store.files import DataFile
+from warehouse.store.schema import Table
+from warehouse.store.tables import TABLES
+from warehouse.tasks import track
+
+KEYS_PER_CHECK = 20_000_000  # rows whose keys are held in memory at a time
+
+
+def verify(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
+    """Each table's name, files and rows, and what is wrong with it, if anything."""
+    tables = [table for table in TABLES.values() if snapshot.files(table)]
+    problems: dict[Table, list[str]] = {table: [] for table in tables}
+    files = [(table, file) for table in tables for file in snapshot.files(table)]
+    for table, file in track(files, "Checking files", len(files)):
+        problems[table] += _file_problems(snapshot, file)
+    unreadable = {table for table in tables if problems[table]}
+    with connect(snapshot) as session:
+        for table in track(
+            [t for t in tables if t not in unreadable], "Checking rows", len(tables)
+        ):
+            try:
+                problems[table] += _row_problems(session, table, unreadable)
+            except duckdb.Error as error:
+                problems[table].append(f"cannot be read: {str(error).splitlines()[0]}")
+    return [
+        (
+            table.name,
+            len(snapshot.files(table)),
+            snapshot.row_count(table),
+            "; ".join(found) or None,
+        )
+        for table, found in problems.items()
+    ]
+
+
+def _file_problems(snapshot: Snapshot, file: DataFile) -> list[str]:
+    try:
+        with (snapshot.root / file.path).open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError as error:
+        return [f"{file.path}: {error.strerror}"]
+    return [] if digest == file.sha256 else [f"{file.path}: its checksum differs"]
+
+
+def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Iterator[str]:
+    def count(query: str) -> int:
+        return session.rows(f"select count(*) from {query}")[0][0]
+
+    name, key = table.name, [identifier(column) for column in table.key]
+    described = [(row[0], row[1].lower()) for row in session.rows(f"describe select * from {name}")]
+    if described != [(column.name, column.type) for column in table.columns]:
+        yield "its columns are not the declared ones"
+        return
+    rows = count(name)
+    if rows != session.snapshot.row_count(table):
+        yield f"{rows:,} rows, but the manifest says {session.snapshot.row_count(table):,}"
+    if missing := count(f"{name} where {' or '.join(f'{column} is null' for column in key)}"):
+        yield f"{missing:,} rows have no key"
+    parts = rows // KEYS_PER_CHECK + 1
+    twice = f"group by {', '.join(key)} having count(*) > 1"
+    groups = f"(select 1 from {name} where hash({key[0]}) % {parts} = {{}} {twice})"
+    if repeated := sum(count(groups.format(part)) for part in range(parts)):
+        yield f"{repeated:,} keys are repeated"
+    for parent in (parent for parent in table.references if parent not in unreadable):
+        columns = ", ".join(map(identifier, parent.key))
+        if orphans := count(f"{name} anti join {parent.name} using ({columns})"):
+            yield f"{orphans:,} rows have no row in {parent.name}"
