@@ -74,6 +74,12 @@ class Ingesting(Base):
 
         return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
 
+    def ingest_sifts(self, *paths: PathLike) -> "Batch":
+        """Store SIFTS' UniProt, EC and CATH tables of chains, and CATH's domain list."""
+        from warehouse.loading.sifts import load_sifts
+
+        return self._ingest("sifts", load_sifts, paths)
+
     def _ingest(
         self, kind: str, load: Callable[..., "Batch"], paths: tuple[PathLike, ...], **options: Any
     ) -> "Batch":

@@ -87,3 +87,11 @@ def aaindex(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
 def labels(warehouse: Warehouse, paths: tuple[Path, ...], dataset: str, replace: bool) -> None:
     """Tables of accession and subunits, and optionally sequence."""
     logger.info("%s", warehouse.ingest_labels(*paths, dataset=dataset, replace=replace))
+
+
+@ingest.command()
+@paths_argument
+@click.pass_obj
+def sifts(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+    """SIFTS' pdb_chain files for UniProt, EC and CATH; and CATH's domain list."""
+    logger.info("%s", warehouse.ingest_sifts(*paths))

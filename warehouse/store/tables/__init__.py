@@ -5,6 +5,7 @@ from warehouse.store.tables import (
     bookkeeping,
     quaternary,
     sequences,
+    sifts,
     site_models,
     sites,
     structures,
@@ -12,7 +13,7 @@ from warehouse.store.tables import (
 
 TABLES: dict[str, Table] = {
     table.name: table
-    for module in (structures, sites, site_models, sequences, quaternary, bookkeeping)
+    for module in (structures, sites, site_models, sequences, quaternary, sifts, bookkeeping)
     for table in vars(module).values()
     if isinstance(table, Table)
 }
