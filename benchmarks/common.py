@@ -1,12 +1,14 @@
 """What the benchmarks share."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -62,3 +64,33 @@ def show(title: str, rows: pl.DataFrame, decimals: int = 4) -> None:
     print(f"\n{title}\n")
     rounded = [[f"{v:.{decimals}f}" if isinstance(v, float) else v for v in r] for r in rows.rows()]
     print_table(rows.columns, rounded)
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_gb: float  # of the largest process
+    written_mb: float
+
+
+def run_process(*command: object, cores: int | None = None) -> Run:
+    """Measure a whole process and its workers, on all cores or on the first few."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    with tempfile.TemporaryFile() as messages:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.DEVNULL,
+            stderr=messages,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        )
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            messages.seek(0)
+            sys.exit(f"{command[:6]} failed:\n{messages.read().decode()}")
+    return Run(seconds, usage.ru_maxrss / 2**20, usage.ru_oublock * 512 / 1e6)
+
+
+def run_warehouse(store: Path, *arguments: object, cores: int | None = None) -> Run:
+    program = Path(sys.executable).with_name("warehouse")
+    return run_process(program, "--store", store, *arguments, cores=cores)

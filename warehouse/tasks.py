@@ -5,10 +5,11 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from warehouse.errors import WarehouseError
 
@@ -19,6 +20,27 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
 )
+
+
+class Pool(NamedTuple):
+    """Workers, on this machine or on a cluster."""
+
+    executor: Executor
+    size: Callable[[], int]
+    stop: Callable[[set[Future]], object]  # gives up the running tasks
+    deaths: tuple[type[BaseException], ...]  # how it reports a task that kills its worker
+
+
+_cluster: ContextVar[Pool | None] = ContextVar("cluster", default=None)
+
+
+@contextmanager
+def using_pool(pool: Pool) -> Iterator[None]:
+    token = _cluster.set(pool)
+    try:
+        yield
+    finally:
+        _cluster.reset(token)
 
 
 def core_count(jobs: int | None) -> int:
@@ -36,16 +58,28 @@ def run_tasks(
     jobs: int | None = None,
     total: int | None = None,
 ) -> Iterator[Result]:
-    """Yield `work(task)` for each task as it finishes. Tasks are drawn only as workers free up."""
+    """Yield `work(task)` for each task as it finishes. Tasks are drawn only as workers free up.
+
+    A cluster runs a task again if its worker dies, so `work` may only write files of new names.
+    """
     if isinstance(tasks, Sequence):
         total = len(tasks)
-    workers = core_count(jobs)
     tasks = iter(tasks)
     first = list(itertools.islice(tasks, 2))
-    tasks = itertools.chain(first, tasks)
-    is_serial = workers == 1 or len(first) < 2
-    results = map(work, tasks) if is_serial else _run_in_pool(work, tasks, workers)
-    return track(results, description, total)
+    tasks, work = itertools.chain(first, tasks), partial(_on_one_core, work)
+    cluster = _cluster.get()
+    if len(first) < 2 or jobs == 1 or (cluster is None and core_count(jobs) == 1):
+        return track(map(work, tasks), description, total)
+    pool = cluster or _local_pool(core_count(jobs))
+    return track(_run_in_pool(work, tasks, pool), description, total)
+
+
+def _on_one_core(work: Callable[[Task], Result], task: Task) -> Result:
+    """Small matrices are slower on several threads, and would round differently."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        return work(task)
 
 
 def split_by_size(
@@ -88,32 +122,38 @@ def byte_progress(name: str, done: int, total: int | None) -> Iterator[Callable[
         yield partial(bar.advance, bar.add_task(name, completed=done, total=total))
 
 
-def _run_in_pool(
-    work: Callable[[Task], Result], tasks: Iterator[Task], workers: int
-) -> Iterator[Result]:
+def _local_pool(workers: int) -> Pool:
     # Unlike multiprocessing, loky needs no `if __name__ == "__main__"` in the caller's script.
     import loky
 
-    pool = loky.get_reusable_executor(
+    executor = loky.get_reusable_executor(
         workers, env=_ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),)
     )
+    return Pool(
+        executor, lambda: workers, lambda _: executor.shutdown(kill_workers=True), (BrokenExecutor,)
+    )
+
+
+def _run_in_pool(
+    work: Callable[[Task], Result], tasks: Iterator[Task], pool: Pool
+) -> Iterator[Result]:
     running: set[Future[Result]] = set()
     try:
         while True:
-            for task in itertools.islice(tasks, 2 * workers - len(running)):
-                running.add(pool.submit(work, task))
+            for task in itertools.islice(tasks, max(2 * max(pool.size(), 1) - len(running), 0)):
+                running.add(pool.executor.submit(work, task))
             if not running:
                 return
             done, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
-    except BrokenExecutor as error:
+    except pool.deaths as error:
         raise WarehouseError(
             "a worker process died, perhaps for lack of memory; run the command again to go on, "
             "with a lower --jobs if it recurs"
         ) from error
     finally:
         if running:
-            pool.shutdown(kill_workers=True)
+            pool.stop(running)
 
 
 def _follow_parent(parent: int) -> None:

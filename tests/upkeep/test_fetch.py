@@ -32,8 +32,14 @@ def uniprot(server, entries):
         release = search.releases.pop(0) if len(search.releases) > 1 else search.releases[0]
         headers = {"x-uniprot-release": release, "x-total-results": search.total}
         if start + 3 < len(entries):
-            headers["link"] = f'<{server.url}uniprotkb/search?fields=a,b&cursor={start + 3}>; rel="next"'
-        return Reply(gzip.compress(b"".join(entries[start : start + 3]), mtime=0), 200, tuple(headers.items()))
+            headers["link"] = (
+                f'<{server.url}uniprotkb/search?fields=a,b&cursor={start + 3}>; rel="next"'
+            )
+        return Reply(
+            gzip.compress(b"".join(entries[start : start + 3]), mtime=0),
+            200,
+            tuple(headers.items()),
+        )
 
     search.releases, search.total = ["2026_05"], len(entries)
     server.handlers["uniprotkb/search"] = search
@@ -45,13 +51,22 @@ SECOND_PAGE = "uniprotkb/search?fields=a,b&cursor=3"
 
 @pytest.mark.parametrize(
     "trouble",
-    [[], [Reply(status=429)], [Reply(status=429, headers=(("Retry-After", "0"),))], [Reply(status=s) for s in (500, 502, 504)], [HTML], [Reply(gzip.compress(b"ID   CUT\n"))]],
+    [
+        [],
+        [Reply(status=429)],
+        [Reply(status=429, headers=(("Retry-After", "0"),))],
+        [Reply(status=s) for s in (500, 502, 504)],
+        [HTML],
+        [Reply(gzip.compress(b"ID   CUT\n"))],
+    ],
     ids=["none", "429", "429 with a wait", "5xx", "web page", "half a page"],
 )
 def test_a_query_survives_passing_trouble(warehouse, server, uniprot, trouble):
     server.scripts[SECOND_PAGE] = trouble
     assert warehouse.fetch_swissprot("ec:3.2.1.23 OR ec:1.1.1.1").added == 7
-    assert parse_qs(urlsplit(server.requests[0][0]).query)["query"] == ["(ec:3.2.1.23 OR ec:1.1.1.1) AND reviewed:true"]
+    assert parse_qs(urlsplit(server.requests[0][0]).query)["query"] == [
+        "(ec:3.2.1.23 OR ec:1.1.1.1) AND reviewed:true"
+    ]
     assert warehouse.sql("select release from releases").item() == "2026_05"
     assert not list((warehouse.store.root / "downloads").rglob("*"))
 
@@ -103,15 +118,21 @@ def bulk(server, entries):
 
 
 def test_a_cut_off_download_resumes_also_in_a_later_run(warehouse, server, bulk):
-    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [Reply(bulk, cut_at=500)] * 4
+    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [
+        Reply(bulk, cut_at=500)
+    ] * 4
     with pytest.raises(WarehouseError, match="cut off"):
         warehouse.fetch_swissprot(division="bacteria")
     assert warehouse.fetch_swissprot(division="bacteria").added == 7
-    assert [asked for _, asked in server.requests if asked] == [f"bytes={n}-" for n in (500, 1000, 1500, 2000)]
+    assert [asked for _, asked in server.requests if asked] == [
+        f"bytes={n}-" for n in (500, 1000, 1500, 2000)
+    ]
 
 
 def test_a_file_that_changed_meanwhile_starts_again(warehouse, server, bulk):
-    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [Reply(bulk[::-1], cut_at=500)]
+    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [
+        Reply(bulk[::-1], cut_at=500)
+    ]
     assert warehouse.fetch_swissprot(division="bacteria").added == 7
 
 
@@ -137,7 +158,9 @@ def test_pdb_entries_by_id_from_a_file_and_from_sites(warehouse, server, archive
         "9xyz": "the archive has no such entry",
     }
     assert ids(warehouse) == ["pdb_00001abc", "pdb_00002abc", "pdb_00003abc"]
-    assert warehouse.sql("select min(source_path) from structures").item() == server.url + archive.path("1abc")
+    assert warehouse.sql(
+        "select min(source_path) from structures"
+    ).item() == server.url + archive.path("1abc")
     server.requests.clear()
     assert warehouse.fetch_pdb("1abc").unchanged == 1
     assert [path for path, _ in server.requests] == [f"/{HOLDINGS}"]
@@ -158,18 +181,26 @@ def test_an_entry_and_a_users_file_never_replace_each_other(warehouse, archive, 
 def test_a_password_reaches_neither_messages_nor_the_store(warehouse, server, archive):
     archive.release("1abc", builders.mmcif("1lfm_A"))
     archive.release("2abc", b"not a structure")
-    (warehouse.store.root / "warehouse.toml").write_text(server.settings().replace("//", "//me:secret@"))
+    (warehouse.store.root / "warehouse.toml").write_text(
+        server.settings().replace("//", "//me:secret@")
+    )
     with pytest.raises(BatchError, match="not a PDB or mmCIF") as caught:
         warehouse.fetch_pdb("1abc", "2abc")
     texts = [str(caught.value), warehouse.store.snapshot().to_json()]
-    texts += [str(warehouse.sql(f"from {name}").rows()) for name in ("structures", "releases", "ingest_errors")]
+    texts += [
+        str(warehouse.sql(f"from {name}").rows())
+        for name in ("structures", "releases", "ingest_errors")
+    ]
     assert all("secret" not in text for text in texts) and len(ids(warehouse)) == 1
 
 
 def test_alphafold_follows_the_address_that_it_is_given(warehouse, server):
     def publish(version, structure):
         models = [
-            {"uniprotAccession": name, "cifUrl": f"{server.url}files/AF-{name}-F1-model_{version}.cif"}
+            {
+                "uniprotAccession": name,
+                "cifUrl": f"{server.url}files/AF-{name}-F1-model_{version}.cif",
+            }
             for name in ("P69905-2", "P69905")
         ]
         server.put("prediction/P69905", json.dumps(models).encode())
@@ -180,7 +211,7 @@ def test_alphafold_follows_the_address_that_it_is_given(warehouse, server):
         warehouse.fetch_alphafold("p69905", "Q99999")
     publish("v6", "2pcb_B")
     assert warehouse.fetch_alphafold("P69905").changed == 1
-    query = "select structure_id, is_predicted, release from structures join releases on item = structure_id"
+    query = "select item, is_predicted, release from structures join releases on item = structure_id"
     assert warehouse.sql(query).rows() == [("AF-P69905-F1", True, "v6")]
 
 
@@ -192,7 +223,9 @@ def test_mcsa_and_aaindex(warehouse, server):
     server.put("aaindex1", built_in_path().read_bytes())
     assert warehouse.fetch_aaindex().added == 566
     number = warehouse.store.snapshot().number
-    assert warehouse.fetch_aaindex().unchanged == 566 and warehouse.store.snapshot().number == number
+    assert (
+        warehouse.fetch_aaindex().unchanged == 566 and warehouse.store.snapshot().number == number
+    )
 
 
 def test_nobody_listening(run, server):

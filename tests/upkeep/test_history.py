@@ -1,4 +1,3 @@
-import gc
 import subprocess
 import sys
 
@@ -34,7 +33,10 @@ def test_remove_takes_derived_rows_along_and_history_keeps_them(built):
         query = f"from {table} where structure_id = '2fmj_A'"
         assert built.sql(query).is_empty() and len(built.sql(query, snapshot=number))
     assert built.log().row(0)[2] == "remove structures" and "structures -1" in built.log().row(0)[3]
-    assert built.diff(number).select("kind", "change", "cause").rows() == [("site", "lost", "structure removed"), ("structure", "lost", "removed")]
+    assert built.diff(number).select("kind", "change", "cause").rows() == [
+        ("site", "lost", "structure removed"),
+        ("structure", "lost", "removed"),
+    ]
     built.remove("templates", "triad")
     assert built.sql("from candidates").is_empty() and built.verify()["problem"].is_null().all()
 
@@ -51,7 +53,9 @@ def test_diff_names_the_template_or_setting_behind_a_change(built, tmp_path):
     assert "M9999" in changes["prediction"][0] and "was M0173" in changes["prediction"][0]
     built.ingest_templates(path, max_rmsd=0.1)
     built.build("candidates")
-    assert len(built.diff(number).filter(change="lost", cause="template atoms or limits changed")) == 2
+    assert (
+        len(built.diff(number).filter(change="lost", cause="template atoms or limits changed")) == 2
+    )
 
 
 def test_dry_run_says_what_is_stale_and_why(built):
@@ -59,7 +63,10 @@ def test_dry_run_says_what_is_stale_and_why(built):
     reason = "structures changed: would search 1 structures with 1 templates"
     assert built.build("candidates", dry_run=True).rows() == [("candidates", reason)]
     (built.store.root / "warehouse.toml").write_text("[search]\nassemblies = false")
-    assert "search.assemblies changed: would search 5" in built.build("candidates", dry_run=True)["outcome"][0]
+    assert (
+        "search.assemblies changed: would search 5"
+        in built.build("candidates", dry_run=True)["outcome"][0]
+    )
     recorded = dict(built.sql("select input, value from builds where step = 'candidates'").rows())
     assert (recorded["search.assemblies"], recorded["version"]) == ("true", "1")
 
@@ -102,17 +109,19 @@ def test_vacuum_spares_the_snapshot_of_an_open_connection(built):
     assert connection.sql("select count(distinct structure_id) from atoms").fetchall() == [(4,)]
     connection.close()
     del connection
-    gc.collect()
     assert built.vacuum(**AT_ONCE).snapshots_kept == 1
 
 
 def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
     script = (
-        "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True); print(flush=True); input();"
+        "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True);"
+        "print(flush=True); input();"
         "print(c.sql('select count(distinct structure_id) from atoms').fetchall()[0][0])"
     )
     command = [sys.executable, "-c", script, built.store.root / "catalog.duckdb"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as client:
         client.stdout.readline()
         built.remove("structures", "1npm_A")
         kept = built.vacuum(**AT_ONCE).snapshots_kept

@@ -31,6 +31,8 @@ class Warehouse(
         creates it.
     jobs
         The number of worker processes; by default, one per core.
+    scheduler
+        The address, or scheduler file, of a Dask cluster that ingests and builds instead.
 
     Notes
     -----

@@ -2,7 +2,8 @@
 
 import logging
 import os
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from warehouse.store import Snapshot, Store, Writer
@@ -13,9 +14,16 @@ logger = logging.getLogger(__name__)
 
 
 class Base:
-    def __init__(self, store: PathLike | None = None, *, jobs: int | None = None) -> None:
+    def __init__(
+        self,
+        store: PathLike | None = None,
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
         self.store = Store(Path(store or os.environ.get("WAREHOUSE_STORE") or "warehouse-store"))
         self.jobs = jobs
+        self.scheduler = scheduler
 
     def __repr__(self) -> str:
         return f"Warehouse({str(self.store.root)!r})"
@@ -29,8 +37,14 @@ class Base:
         renew_catalog(latest)
         return latest if number is None else self.store.snapshot(number)
 
-    def _writing(self, operation: str) -> AbstractContextManager[Writer]:
+    @contextmanager
+    def _writing(self, operation: str) -> Iterator[Writer]:
         from warehouse.sql import renew_catalog
 
         renew_catalog(self.store.snapshot())
-        return self.store.writing(operation, on_commit=renew_catalog)
+        with self.store.writing(operation, on_commit=renew_catalog) as writer, ExitStack() as stack:
+            if self.scheduler:
+                from warehouse.cluster import on_cluster
+
+                stack.enter_context(on_cluster(self.scheduler, self.store.root))
+            yield writer

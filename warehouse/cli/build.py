@@ -3,7 +3,7 @@
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option, prints_rows
+from warehouse.cli.options import jobs_option, prints_rows, scheduler_option
 from warehouse.cli.output import Output
 from warehouse.steps import STEP_NAMES
 
@@ -12,6 +12,7 @@ from warehouse.steps import STEP_NAMES
 @click.argument("steps", metavar="[STEP...]", nargs=-1, type=click.Choice(STEP_NAMES))
 @click.option("--dry-run", is_flag=True, help="Only say what is stale, and why.")
 @jobs_option
+@scheduler_option
 @prints_rows
 @click.pass_obj
 def build(warehouse: Warehouse, steps: tuple[str, ...], dry_run: bool, output: Output) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option, prints_rows
+from warehouse.cli.options import jobs_option, prints_rows, scheduler_option
 from warehouse.cli.output import Output
 
 logger = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def fetch() -> None:
 @click.option("--division", metavar="NAME", help="A taxonomic division, such as bacteria or human.")
 @click.option("--all", "everything", is_flag=True, help="All of Swiss-Prot: about 700 MB.")
 @jobs_option
+@scheduler_option
 @click.pass_obj
 def swissprot(
     warehouse: Warehouse,
@@ -55,6 +56,7 @@ def swissprot(
 @mirror_option
 @replace_option
 @jobs_option
+@scheduler_option
 @click.pass_obj
 def pdb(warehouse: Warehouse, ids: tuple[str, ...], **options: Any) -> None:
     """PDB entries, by id or from files that list ids. `sync` keeps them current."""
@@ -67,6 +69,7 @@ def pdb(warehouse: Warehouse, ids: tuple[str, ...], **options: Any) -> None:
 @click.argument("accessions", metavar="ACCESSION|FILE...", nargs=-1, required=True)
 @replace_option
 @jobs_option
+@scheduler_option
 @click.pass_obj
 def alphafold(warehouse: Warehouse, accessions: tuple[str, ...], replace: bool) -> None:
     """AlphaFold DB's models, by UniProt accession or from files that list accessions."""
@@ -106,6 +109,7 @@ def aaindex(warehouse: Warehouse) -> None:
 @click.option("--sifts/--no-sifts", default=True, help="Refresh SIFTS, if the store has it.")
 @replace_option
 @jobs_option
+@scheduler_option
 @prints_rows
 @click.pass_obj
 def sync(warehouse: Warehouse, output: Output, **options: Any) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option, limit_options
+from warehouse.cli.options import jobs_option, limit_options, scheduler_option
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +31,7 @@ def ingest() -> None:
 @paths_argument
 @click.option("--replace", is_flag=True, help="Let a file take the id of another stored file.")
 @jobs_option
+@scheduler_option
 @click.pass_obj
 def structures(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
     """PDB and mmCIF files, plain or gzipped."""
@@ -65,6 +66,7 @@ def templates(warehouse: Warehouse, paths: tuple[Path, ...], **options: Any) -> 
 @ingest.command()
 @paths_argument
 @jobs_option
+@scheduler_option
 @click.pass_obj
 def proteins(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
     """Swiss-Prot flat files and FASTA files."""

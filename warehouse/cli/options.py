@@ -12,8 +12,8 @@ from warehouse.cli.output import FORMATS, Output
 Command = Callable[..., None]
 
 
-def _set_jobs(ctx: click.Context, _: click.Parameter, jobs: int | None) -> None:
-    ctx.obj.jobs = jobs
+def _set_on_warehouse(ctx: click.Context, option: click.Parameter, value: object) -> None:
+    setattr(ctx.obj, str(option.name), value)
 
 
 jobs_option = click.option(
@@ -22,8 +22,17 @@ jobs_option = click.option(
     type=click.IntRange(min=1),
     metavar="N",
     expose_value=False,
-    callback=_set_jobs,
+    callback=_set_on_warehouse,
     help="Worker processes; one per core by default.",
+)
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    expose_value=False,
+    callback=_set_on_warehouse,
+    help="Work on a Dask cluster that shares the store's file system.",
 )
 
 

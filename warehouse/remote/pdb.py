@@ -129,9 +129,7 @@ class Mirror(Archive):
                 if structure_id and (path := Path(parent, name)).exists():
                     self._found[structure_id] = path
         if not self._found:
-            raise InputError(
-                self.folder, f"not a mirror: no {HOLDINGS}, no .cif.gz file"
-            )
+            raise InputError(self.folder, f"not a mirror: no {HOLDINGS}, no .cif.gz file")
         return {
             name: f"{datetime.fromtimestamp(status.st_mtime, UTC).isoformat()} {status.st_size} bytes"
             for name, status in ((name, path.stat()) for name, path in self._found.items())
@@ -142,7 +140,7 @@ class Mirror(Archive):
         path = self._found.get(structure_id) or next(filter(Path.exists, paths), None)
         if path is None:
             raise InputError(
-                paths[0], "the mirror lists this entry but lacks it; is it being updated?"
+                paths[0], "listed, but not in the mirror; is that being updated?"
             )
         return Source(path, path.name)
 

@@ -1,8 +1,10 @@
 """`catalog.duckdb`: the views, for clients outside this package. It is only a cache."""
 
 import contextlib
+import json
 import logging
 import os
+import shutil
 import sys
 import uuid
 from pathlib import Path
@@ -10,46 +12,79 @@ from pathlib import Path
 import duckdb
 
 from warehouse.hashing import hash_values
-from warehouse.sql.connection import OFFLINE, define_all
-from warehouse.sql.definitions import all_names, file_views
+from warehouse.sql.connection import OFFLINE, define, define_all
+from warehouse.sql.definitions import DATA_VIEWS, create_statement, file_views
 from warehouse.store import Snapshot
 from warehouse.store.snapshot import manifest_path
+from warehouse.store.tables import TABLES
 
 logger = logging.getLogger(__name__)
 
 
 def renew_catalog(snapshot: Snapshot) -> None:
     """Replace the catalog, atomically, unless it already shows `snapshot` at this location."""
-    catalog = snapshot.root / "catalog.duckdb"
-    stamp_path = snapshot.root / "catalog.stamp"
-    stamp = hash_values(
-        str(snapshot.root), snapshot.number, snapshot.created_at, all_names(), file_views()
-    )
-    if snapshot.number == 0 or not os.access(snapshot.root, os.W_OK):
+    root = snapshot.root
+    catalog, stamp_path = root / "catalog.duckdb", root / "catalog.json"
+    if snapshot.number == 0 or not os.access(root, os.W_OK):
         return
-    if catalog.exists() and stamp_path.exists() and stamp_path.read_text() == stamp:
+    stamp = {"state": hash_values(str(root), snapshot.number, snapshot.created_at), "code": _code()}
+    if stamp.items() <= _read_stamp(stamp_path, catalog).items():
         return
     import filelock
 
-    draft = snapshot.root / "catalog-draft.duckdb"
     try:
-        with filelock.FileLock(snapshot.root / "catalog.lock", timeout=10):
-            if manifest_path(snapshot.root, snapshot.number + 1).exists():
+        with filelock.FileLock(root / "catalog.lock", timeout=10):
+            if manifest_path(root, snapshot.number + 1).exists():
                 return  # the writer of that one renews it, and a catalog must never go back
-            for leftover in (draft, draft.with_suffix(".duckdb.wal"), stamp_path):
-                leftover.unlink(missing_ok=True)
-            # The old storage version lets DuckDB 1.x clients, such as R's, open the file.
-            config = OFFLINE | {"storage_compatibility_version": "v1.0.0"}
-            with duckdb.connect(draft, config=config) as connection:
-                define_all(connection, snapshot)
+            old = _read_stamp(stamp_path, catalog)
+            stamp |= {name: hash_values(create_statement(snapshot, name)) for name in DATA_VIEWS}
+            stamp_path.unlink(missing_ok=True)
+            changed = [name for name in stamp if name != "state" and stamp[name] != old.get(name)]
+            draft = _write_draft(snapshot, catalog, changed)
             # A second name for the file lets `vacuum` see whether a client still has it open.
-            snapshots_open_in_clients(snapshot.root)
-            (versions := snapshot.root / "catalogs").mkdir(exist_ok=True)
-            os.link(draft, versions / f"{snapshot.number}-{uuid.uuid4().hex}")
+            snapshots_open_in_clients(root)
+            (root / "catalogs").mkdir(exist_ok=True)
+            os.link(draft, root / "catalogs" / f"{snapshot.number}-{uuid.uuid4().hex}")
             draft.replace(catalog)
-            stamp_path.write_text(stamp)
+            stamp_path.write_text(json.dumps(stamp | {"file": _identity(catalog)}))
     except (OSError, duckdb.Error) as error:
         logger.warning("%s is out of date and could not be renewed: %s", catalog, error)
+
+
+def _code() -> str:
+    return hash_values(file_views(), [table.columns for table in TABLES.values()])
+
+
+def _identity(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _read_stamp(path: Path, catalog: Path) -> dict[str, str]:
+    """What the catalog was made from, unless something else has written to it since."""
+    with contextlib.suppress(OSError, ValueError):
+        stamp = json.loads(path.read_text())
+        if stamp.get("file") == _identity(catalog):
+            return stamp
+    return {}
+
+
+def _write_draft(snapshot: Snapshot, catalog: Path, changed: list[str]) -> Path:
+    """Making every view takes ten times as long as replacing the few that a commit changes."""
+    draft = catalog.with_name("catalog-draft.duckdb")
+    for leftover in (draft, draft.with_suffix(".duckdb.wal")):
+        leftover.unlink(missing_ok=True)
+    is_patch = "code" not in changed
+    if is_patch:
+        shutil.copyfile(catalog, draft)
+    # The old storage version lets DuckDB 1.x clients, such as R's, open the file.
+    config = OFFLINE | {"storage_compatibility_version": "v1.0.0", "threads": 1}
+    with duckdb.connect(draft, config=config) as connection:
+        if is_patch:
+            define(connection, snapshot, changed)
+        else:
+            define_all(connection, snapshot)
+    return draft
 
 
 def snapshots_open_in_clients(root: Path) -> set[int]:

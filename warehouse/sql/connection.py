@@ -26,10 +26,14 @@ _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_
 
 
 def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
-    """Create every view, with its comments."""
+    define(connection, snapshot, definitions.with_inputs(definitions.all_names()))
+
+
+def define(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, names: Iterable[str]) -> None:
+    """Create or replace these views, with their comments."""
     statements = [
         statement
-        for name in definitions.with_inputs(definitions.all_names())
+        for name in names
         for statement in (
             definitions.create_statement(snapshot, name),
             *definitions.comment_statements(snapshot, name),

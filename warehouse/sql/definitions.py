@@ -12,6 +12,9 @@ from warehouse.store import Snapshot
 from warehouse.store.schema import Table
 from warehouse.store.tables import TABLES
 
+# The views whose text depends on the snapshot.
+DATA_VIEWS = (*TABLES, "settings", "builds")
+
 
 class View(NamedTuple):
     description: str
@@ -39,7 +42,7 @@ def file_views() -> dict[str, View]:
 
 
 def all_names() -> list[str]:
-    return [*TABLES, "settings", "builds", *file_views()]
+    return [*DATA_VIEWS, *file_views()]
 
 
 def names_in(query: str) -> list[str]:
@@ -64,7 +67,7 @@ def with_inputs(names: Iterable[str]) -> list[str]:
 
 
 def create_statement(snapshot: Snapshot, name: str) -> str:
-    return f"create view {name} as {_view(snapshot, name).query}"
+    return f"create or replace view {name} as {_view(snapshot, name).query}"
 
 
 def comment_statements(snapshot: Snapshot, name: str) -> list[str]:

@@ -13,8 +13,8 @@ from warehouse.loading.removal import retire_with_dependents
 from warehouse.remote.pdb import Archive
 from warehouse.steps import STEPS
 from warehouse.store import Snapshot, Writer
-from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.store.tables.structures import STRUCTURES
 from warehouse.upkeep.diff import CHANGES, compare
 from warehouse.upkeep.downloads import downloading, open_archive, store_entries, stored_releases

@@ -1,5 +1,6 @@
 """`vacuum`: compact the tables, forget old snapshots, and delete the files that none needs."""
 
+import gc
 import itertools
 import shutil
 import time
@@ -37,6 +38,7 @@ def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: b
     numbers = store.snapshot_numbers()
     in_clients = snapshots_open_in_clients(store.root)
     expired = [number for number in _expired(store, keep, keep_days) if number not in in_clients]
+    gc.collect()  # ends this process's leases on snapshots that it no longer uses
     removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)
     sync_folder(store.root / "snapshots")  # a manifest must never outlast its files
 

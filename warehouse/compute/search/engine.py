@@ -45,13 +45,7 @@ class Searcher:
         self._plan = make_plan(templates, self._matcher.abundance())
         self._is_anchor_class = np.isin(np.arange(len(templates.classes)), self._plan.shell_class)
         self._atom_count = templates.atom_count
-        self._most_atoms = most = int(self._atom_count.max(initial=1))
-        self._scratch = walk.Scratch(
-            np.zeros(most, walk.FRAME),
-            np.zeros((most, 3)),
-            np.ones(most),
-            np.zeros(len(templates.ids) + 1, np.int32),
-        )
+        self._most_atoms = int(self._atom_count.max(initial=1))
 
     def search(self, batch: StructureBatch, failures: list[SearchLimitError]) -> Iterator[pa.Table]:
         """Yield rows of `candidates`. A structure past a limit adds to `failures` instead."""
@@ -90,11 +84,17 @@ class Searcher:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The template and atoms of each match, by template and then by RMSD."""
         capacity = min(1 << (len(structure.kind) // 2).bit_length(), MAX_CANDIDATES)
+        scratch = walk.Scratch(
+            frames=np.zeros(self._most_atoms, walk.FRAME),
+            site=np.zeros((self._most_atoms, 3)),
+            ones=np.ones(self._most_atoms),
+            screened=np.empty(len(self._atom_count) + 1, np.int32),
+        )
         while True:
             index = index_structure(structure, self._plan, members, len(self.templates.classes))
             hits = _empty_hits(capacity, self._most_atoms)
             status, culprit = walk.find_hits(
-                structure, self._plan, lookup, *index, self._scratch, hits, MAX_STEPS
+                structure, self._plan, lookup, *index, scratch, hits, MAX_STEPS
             )
             if status == walk.DONE:
                 break

@@ -65,7 +65,7 @@ def _position(name: str, element: str) -> str:
 
 
 class Matcher:
-    """Tabulates which classes accept which kinds of atom."""
+    """Tabulates which classes accept which kinds of atom. Safe in threads."""
 
     def __init__(self, classes: Sequence[AtomClass], *, modified_residues: bool = True) -> None:
         self.classes = classes
