@@ -28,16 +28,15 @@ COMPARED = ("structures", "chains", "residues", "atoms", "candidates", "releases
 # The command line with tiny tasks and a commit after each, so that a kill lands among them. It
 # reports when its imports are done, since a kill before then tests nothing.
 DRIVER = """
-import sys
 import duckdb, polars, pyarrow.parquet
 import warehouse.loading.structures, warehouse.steps.sites.candidates, warehouse.upkeep.sync
-from warehouse.cli import main
+from warehouse.cli import run
 warehouse.store.writer.CHECKPOINT_SECONDS = 0
 warehouse.loading.structures.TASK_BYTES = 400_000
 warehouse.steps.sites.candidates.TASK_ATOMS = 6_000
 warehouse.upkeep.downloads.ENTRIES_PER_COMMIT = 3
 print(flush=True)
-main(sys.argv[1:])
+run()
 """
 # True of every whole snapshot, and of no mixture of two.
 IS_WHOLE = """

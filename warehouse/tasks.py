@@ -2,8 +2,10 @@
 
 import itertools
 import os
+import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
@@ -141,7 +143,8 @@ def _run_in_pool(
     try:
         while True:
             for task in itertools.islice(tasks, max(2 * max(pool.size(), 1) - len(running), 0)):
-                running.add(pool.executor.submit(work, task))
+                with _interrupts_held():
+                    running.add(pool.executor.submit(work, task))
             if not running:
                 return
             done, running = wait(running, return_when=FIRST_COMPLETED)
@@ -156,10 +159,21 @@ def _run_in_pool(
             pool.stop(running)
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl-C cannot hit them in their imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
-    import signal
-    import time
 
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:

@@ -211,7 +211,9 @@ def test_alphafold_follows_the_address_that_it_is_given(warehouse, server):
         warehouse.fetch_alphafold("p69905", "Q99999")
     publish("v6", "2pcb_B")
     assert warehouse.fetch_alphafold("P69905").changed == 1
-    query = "select item, is_predicted, release from structures join releases on item = structure_id"
+    query = (
+        "select item, is_predicted, release from structures join releases on item = structure_id"
+    )
     assert warehouse.sql(query).rows() == [("AF-P69905-F1", True, "v6")]
 
 

@@ -1,6 +1,8 @@
 """The command line: a thin layer over `Warehouse`. Rows go to stdout, all else to stderr."""
 
+import gc
 import logging
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -67,3 +69,12 @@ for _command in (
     query.status,
 ):
     main.add_command(_command)
+
+
+def run() -> None:
+    """The program: `main`, and then a quick exit that Ctrl-C cannot turn into a traceback."""
+    try:
+        main(prog_name="warehouse")
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        gc.freeze()  # or Python would look through the libraries' objects several times more

@@ -131,7 +131,7 @@ class Mirror(Archive):
         if not self._found:
             raise InputError(self.folder, f"not a mirror: no {HOLDINGS}, no .cif.gz file")
         return {
-            name: f"{datetime.fromtimestamp(status.st_mtime, UTC).isoformat()} {status.st_size} bytes"
+            name: f"{datetime.fromtimestamp(status.st_mtime, UTC).isoformat()} {status.st_size}"
             for name, status in ((name, path.stat()) for name, path in self._found.items())
         }
 
@@ -139,9 +139,7 @@ class Mirror(Archive):
         paths = [self.folder / path for path in entry_paths(structure_id)]
         path = self._found.get(structure_id) or next(filter(Path.exists, paths), None)
         if path is None:
-            raise InputError(
-                paths[0], "listed, but not in the mirror; is that being updated?"
-            )
+            raise InputError(paths[0], "listed, but not in the mirror; is that being updated?")
         return Source(path, path.name)
 
     def _file(self, path: str) -> Path | None:
