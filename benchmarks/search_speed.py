@@ -10,7 +10,6 @@ from pathlib import Path
 import gemmi
 import pyarrow as pa
 import pyjess
-from threadpoolctl import threadpool_limits
 
 from benchmarks.common import Stopwatch, data_folder
 from warehouse.compute.search import Searcher, StructureBatch, TemplateSet
@@ -77,7 +76,8 @@ def run_ours(
     return best
 
 
-def main(count: int = 200) -> None:
+def compare(count: int = 200) -> tuple[float, float, float]:
+    """The CPU seconds of pyjess, and of our search without and with the ranker."""
     paths = sorted((data_folder() / "structures").iterdir())
     random.Random(7).shuffle(paths)
     usable = ((path.name, text) for path in paths if (text := without_pyjess_faults(path)))
@@ -101,8 +101,8 @@ def main(count: int = 200) -> None:
     print(f"pyjess: {peer.cpu:.1f} CPU s")
     for name, watch in (("search, superposition and scores", plain), ("with the ranker", ranked)):
         print(f"{name}: {watch.cpu:.2f} CPU s, {peer.cpu / watch.cpu:.0f} times as fast")
+    return peer.cpu, plain.cpu, ranked.cpu
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(*map(int, sys.argv[1:]))
+    compare(*map(int, sys.argv[1:]))

@@ -40,9 +40,9 @@ def offsets_of(counts: np.ndarray) -> np.ndarray:
 
 def run_offsets(codes: np.ndarray) -> np.ndarray:
     """The offsets of the runs of equal values."""
-    if len(codes) == 0:
-        return np.zeros(1, np.int64)
-    return np.concatenate([[0], np.flatnonzero(codes[1:] != codes[:-1]) + 1, [len(codes)]])
+    is_edge = np.ones(len(codes) + 1, bool)
+    np.not_equal(codes[1:], codes[:-1], out=is_edge[1:-1])
+    return is_edge.nonzero()[0]
 
 
 def list_array(values: np.ndarray | pa.Array, counts: np.ndarray) -> pa.ListArray:

@@ -24,7 +24,7 @@ from warehouse.tasks import run_tasks, split_by_size
 
 # A task's work: its atoms, times the templates and what it costs to read an atom.
 TASK_WORK = 1_200_000_000
-TEMPLATES_PER_READ = 1_500
+TEMPLATES_PER_READ = 700
 
 _BULKY = ["deviations", "dali_scores", "coordinates"]
 

@@ -79,17 +79,17 @@ class Matcher:
                 if name not in self._by_residue:
                     self._by_residue[name] = self._in_any_residue.copy()
                 self._by_residue[name][index] = True
+        self._nowhere_else = None if self._in_any_residue.any() else self._in_any_residue
         self._by_atom: dict[tuple[str, str], np.ndarray] = {}
 
     def table(self, kinds: Sequence[AtomKind]) -> np.ndarray:
         """A boolean array of shape (kinds, classes)."""
-        table = np.empty((len(kinds), len(self.classes)), bool)
-        for row, (residue_name, parent, name, element) in zip(table, kinds, strict=True):
-            row[:] = self._accepting(residue_name, name, element)
+        rows = [self._accepting(kind.residue_name, kind.name, kind.element) for kind in kinds]
+        for index, (residue_name, parent, name, _) in enumerate(kinds):
             is_modified = self.modified_residues and residue_name not in AMINO_ACIDS
             if is_modified and parent and (twin := parent_atom_name(parent, name)):
-                row |= self._accepting(parent, twin, twin[0])
-        return table
+                rows[index] = rows[index] | self._accepting(parent, twin, twin[0])
+        return np.array(rows, bool).reshape(len(kinds), len(self.classes))
 
     def abundance(self) -> np.ndarray:
         """Roughly how many atoms of each class there are in 100 residues of protein."""
@@ -102,6 +102,8 @@ class Matcher:
         return (self.table(kinds) * np.array(frequencies)[:, None]).sum(axis=0) + 0.1
 
     def _accepting(self, residue_name: str, name: str, element: str) -> np.ndarray:
+        if residue_name not in self._by_residue and self._nowhere_else is not None:
+            return self._nowhere_else  # most kinds of atom belong to ligands
         if (name, element) not in self._by_atom:
             passed = np.array([test.passes(name, element) for test in self._tests], bool)
             self._by_atom[name, element] = passed[self._test_of_class]

@@ -77,18 +77,22 @@ class StructureBatch:
         own = slice(*self.atom_offsets[index : index + 2])
         count = int(own.stop - own.start)
         position, residue = self.position[own], self.residue_index[own]
-        parts = [(position, residue, np.arange(count, dtype=np.int32), np.ones(count, np.int32))]
-        copies = self._copies.get(self.ids[index], [])
-        chain = self.chain[self.residue_row[own]] if copies else None
-        for copy in copies:
+        atom_index, symmetry_copy = np.arange(count, dtype=np.int32), np.ones(count, np.int32)
+        kind, altloc = self.kind[own], self.altloc[own]
+        if self.ids[index] not in self._copies:
+            return Structure(position, kind, altloc, residue, count, atom_index, symmetry_copy)
+        parts = [(position, residue, atom_index, symmetry_copy)]
+        chain = self.chain[self.residue_row[own]]
+        for copy in self._copies[self.ids[index]]:
             atoms = np.flatnonzero(chain == self.chains.index(copy["chain"])).astype(np.int32)
             motion = np.reshape(copy["motion"], (3, 4))
             moved = position[atoms] @ motion[:, :3].T + motion[:, 3]
-            renumbered = np.cumsum(np.diff(residue[atoms], prepend=-1) != 0, dtype=np.int32)
+            lengths = np.diff(run_offsets(residue[atoms]))
+            renumbered = np.repeat(np.arange(1, len(lengths) + 1, dtype=np.int32), lengths)
             number = np.full(len(atoms), copy["symmetry_copy"], np.int32)
             parts.append((moved, parts[-1][1][-1] + renumbered, atoms, number))
         position, residue, atom_index, symmetry_copy = map(np.concatenate, zip(*parts, strict=True))
-        kind, altloc = self.kind[own][atom_index], self.altloc[own][atom_index]
+        kind, altloc = kind[atom_index], altloc[atom_index]
         return Structure(position, kind, altloc, residue, count, atom_index, symmetry_copy)
 
 

@@ -1,18 +1,15 @@
-"""Fit and apply all of the paper's learned scores, one template at a time."""
+"""Apply the paper's learned scores to matches."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit
 
 from warehouse.compute.columns import flatten, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search import TemplateSet
-from warehouse.compute.sites.dsds import fit_dsds
-from warehouse.compute.sites.postprocessing import fit_logistic, fit_pints, log_deviation
-from warehouse.compute.sites.wmd import fit_wmd
+from warehouse.compute.sites.postprocessing import log_deviation, logistic
 from warehouse.compute.superposition import least_squares, moments
 
 SCORES = ("UMD", "WMD", "MDS", "DSDS")
@@ -89,41 +86,6 @@ class Models(NamedTuple):
         )
 
 
-def fit_template(
-    templates: TemplateSet,
-    matches: Matches,
-    positives: np.ndarray,
-    negatives: np.ndarray,
-    structure_count: int,
-) -> dict | None:
-    """The learned columns of `site_models`, or None if the negatives are too few.
-
-    `matches` are all of one template, and `positives` and `negatives` index its training rows,
-    which come from `structure_count` structures.
-    """
-    template, count = matches.template[0], len(matches.template)
-    position = templates.position[templates.offsets[template] : templates.offsets[template + 1]]
-    sites, dali = matches.coordinates.reshape(count, -1, 3), matches.dali_scores.reshape(count, -1)
-    weights = fit_wmd(position, sites[positives], sites[negatives])
-    coefficients, bias = fit_dsds(dali[positives], dali[negatives])
-    good, bad = np.empty((len(positives), 4)), np.empty((len(negatives), 4))
-    for rows, scores in ((positives, good), (negatives, bad)):
-        _score_one_template(matches, rows, position, weights, coefficients, bias, scores)
-    lines = [fit_logistic(good[:, column], bad[:, column]) for column in range(len(SCORES))]
-    for column in range(2):
-        if (line := fit_pints(bad[:, column], structure_count)) is None:
-            return None
-        lines.append(line)
-    intercepts, slopes = zip(*lines, strict=True)
-    return {
-        "atom_weights": weights,
-        "pair_coefficients": coefficients,
-        "dsds_bias": bias,
-        "intercepts": intercepts,
-        "slopes": slopes,
-    }
-
-
 def raw_scores(
     templates: TemplateSet, models: Models, matches: Matches, rows: np.ndarray
 ) -> np.ndarray:
@@ -156,7 +118,7 @@ def learned_scores(templates: TemplateSet, models: pa.Table, candidates: pa.Tabl
             **{name: candidates[name] for name in ("structure_id", "candidate_id", "template_id")},
             "wmd": -combined["WMD-Direct"],
             "dsds": combined["DSDS-Direct"],
-            "dsds_probability": expit(combined["DSDS-LR"]),
+            "dsds_probability": logistic(combined["DSDS-LR"]),
             "wmd_pints": -combined["WMD-PINTS"],
             "model_id": models["model_id"].take(model.drop_null()),
         }
@@ -164,7 +126,7 @@ def learned_scores(templates: TemplateSet, models: pa.Table, candidates: pa.Tabl
 
 
 @kernel
-def _score_one_template(
+def score_one_template(
     matches: Matches,
     rows: np.ndarray,
     position: np.ndarray,
@@ -200,7 +162,7 @@ def _score(
         template = matches.template[rows[place]]
         start, stop = offsets[template], offsets[template + 1]
         pairs = models.pair_offsets[template], models.pair_offsets[template + 1]
-        _score_one_template(
+        score_one_template(
             matches,
             rows[place : place + 1],
             position[start:stop],

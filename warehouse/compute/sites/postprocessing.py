@@ -1,7 +1,6 @@
 """Lines that put different templates' scores on one scale."""
 
 import numpy as np
-from scipy.special import expit
 
 RIDGE = (
     0.01  # on the slope of the standardised score, which keeps it finite if the classes separate
@@ -9,6 +8,11 @@ RIDGE = (
 PINTS_TAIL = 0.1  # the share of negatives, closest first, in which chance follows a power law
 PINTS_LEAST = 30
 SMALLEST_SQUARE = 1e-6  # Å²; coordinates have three decimals
+
+
+def logistic(odds: np.ndarray) -> np.ndarray:
+    """SciPy has this too, but importing it would take a tenth of a `scan`'s time."""
+    return 1 / (1 + np.exp(-np.maximum(odds, -700)))
 
 
 def fit_logistic(positives: np.ndarray, negatives: np.ndarray) -> tuple[float, float]:
@@ -28,7 +32,7 @@ def _newton(positives: np.ndarray, negatives: np.ndarray, weight: float) -> np.n
     x = np.concatenate([positives, negatives])
     reach = np.array([[1.0, x.min()], [1.0, x.max()]])
     for _ in range(200):
-        error = expit(line[0] + line[1] * x)
+        error = logistic(line[0] + line[1] * x)
         curvature = error * (1 - error)
         error[: len(positives)] -= 1
         error[len(positives) :] *= weight

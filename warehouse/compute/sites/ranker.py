@@ -12,6 +12,7 @@ import pyarrow as pa
 from warehouse.compute.jit import kernel
 from warehouse.compute.search import Searcher, SearchLimitError, StructureBatch
 from warehouse.compute.sites.features import FEATURES, Describer
+from warehouse.compute.sites.postprocessing import logistic
 from warehouse.hashing import hash_bytes
 
 PARAMETERS = Path(__file__).with_name("ranker.json")
@@ -45,7 +46,7 @@ class Ranker:
         _add_network(
             chosen.clip(self.low, self.high), *layers, np.empty_like(self.hidden_bias), odds
         )
-        return 1 / (1 + np.exp(-odds.clip(-200, 200)))
+        return logistic(odds)
 
 
 @functools.cache

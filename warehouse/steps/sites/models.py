@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from warehouse.compute.sites.models import MATCH_COLUMNS, Matches, fit_template
+from warehouse.compute.sites.fitting import fit_template
+from warehouse.compute.sites.models import MATCH_COLUMNS, Matches
 from warehouse.hashing import hash_bytes
 from warehouse.sql import connect
 from warehouse.steps.sites import MODELS_STEP

@@ -1,0 +1,44 @@
+"""Fit all of the paper's learned scores for one template."""
+
+import numpy as np
+
+from warehouse.compute.search import TemplateSet
+from warehouse.compute.sites.dsds import fit_dsds
+from warehouse.compute.sites.models import SCORES, Matches, score_one_template
+from warehouse.compute.sites.postprocessing import fit_logistic, fit_pints
+from warehouse.compute.sites.wmd import fit_wmd
+
+
+def fit_template(
+    templates: TemplateSet,
+    matches: Matches,
+    positives: np.ndarray,
+    negatives: np.ndarray,
+    structure_count: int,
+) -> dict | None:
+    """The learned columns of `site_models`, or None if the negatives are too few.
+
+    `matches` are all of one template, and `positives` and `negatives` index its training rows,
+    which come from `structure_count` structures.
+    """
+    template, count = matches.template[0], len(matches.template)
+    position = templates.position[templates.offsets[template] : templates.offsets[template + 1]]
+    sites, dali = matches.coordinates.reshape(count, -1, 3), matches.dali_scores.reshape(count, -1)
+    weights = fit_wmd(position, sites[positives], sites[negatives])
+    coefficients, bias = fit_dsds(dali[positives], dali[negatives])
+    good, bad = np.empty((len(positives), 4)), np.empty((len(negatives), 4))
+    for rows, scores in ((positives, good), (negatives, bad)):
+        score_one_template(matches, rows, position, weights, coefficients, bias, scores)
+    lines = [fit_logistic(good[:, column], bad[:, column]) for column in range(len(SCORES))]
+    for column in range(2):
+        if (line := fit_pints(bad[:, column], structure_count)) is None:
+            return None
+        lines.append(line)
+    intercepts, slopes = zip(*lines, strict=True)
+    return {
+        "atom_weights": weights,
+        "pair_coefficients": coefficients,
+        "dsds_bias": bias,
+        "intercepts": intercepts,
+        "slopes": slopes,
+    }
