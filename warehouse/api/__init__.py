@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from warehouse.api.build import Building
 from warehouse.api.ingest import Ingesting
 from warehouse.api.predict import Predicting
+from warehouse.api.report import Reporting
 from warehouse.api.sql import Querying
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ class Warehouse(
     Building,
     Predicting,
     Querying,
+    Reporting,
 ):
     """A store, and all that can be done with it.
 

@@ -21,6 +21,7 @@ class Predicting(Base):
         min_probability: float | None = None,
         library: str | None = None,
         superposed: PathLike | None = None,
+        report: PathLike | None = None,
     ) -> "pl.DataFrame":
         """The likely catalytic sites of files, folders or stored structures: a row per site.
 
@@ -32,12 +33,14 @@ class Predicting(Base):
             `mcsa` uses M-CSA's templates beside the stored ones, as a store without any does.
         superposed
             A folder to write the matches to, for PyMOL and ChimeraX.
+        report
+            An HTML file to write the matches to, with 3D views.
         """
         from warehouse.query import commands, templates
 
         snapshot = self.store.snapshot()
         chosen = templates.scan_templates(snapshot, library)
-        request = self._request(snapshot, chosen, top, min_probability, superposed)
+        request = self._request(snapshot, chosen, top, min_probability, superposed, report)
         return commands.scan(request, structures)
 
     def search(
@@ -52,6 +55,7 @@ class Predicting(Base):
         min_probability: float | None = None,
         rank_by: str = "probability",
         superposed: PathLike | None = None,
+        report: PathLike | None = None,
     ) -> "pl.DataFrame":
         """Every match of one template in the stored structures, best first.
 
@@ -69,7 +73,7 @@ class Predicting(Base):
         snapshot = self._snapshot()
         limits = LimitOptions(tolerance, max_tolerance, max_rmsd)
         chosen = templates.find_template(snapshot, template, residues, limits)
-        request = self._request(snapshot, chosen, top, min_probability, superposed)
+        request = self._request(snapshot, chosen, top, min_probability, superposed, report)
         return commands.search(request, rank_by)
 
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
@@ -97,9 +101,12 @@ class Predicting(Base):
         top: int | None,
         min_probability: float | None,
         superposed: PathLike | None,
+        report: PathLike | None,
     ) -> "Request":
         from warehouse.query.commands import Request
+        from warehouse.report.output import destination
 
+        page = destination(report) if report else None
         folder = Path(superposed).expanduser() if superposed else None
         settings = self.store.settings().search
-        return Request(snapshot, settings, templates, top, min_probability, folder, self.jobs)
+        return Request(snapshot, settings, templates, top, min_probability, folder, page, self.jobs)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, matches, predict, query
+from warehouse.cli import build, demo, ingest, matches, predict, query, report
 from warehouse.cli.output import printable
 
 
@@ -58,5 +58,6 @@ for _command in (
     predict.predict,
     query.sql,
     query.status,
+    report.report,
 ):
     main.add_command(_command)

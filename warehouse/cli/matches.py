@@ -27,6 +27,11 @@ def match_options(command: Command) -> Command:
         jobs_option,
         click.option("--superposed", type=folder, help="Write the matches for PyMOL and ChimeraX."),
         click.option(
+            "--report",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Write the matches as an HTML page with 3D views.",
+        ),
+        click.option(
             "--min-probability",
             type=click.FloatRange(0, 1),
             metavar="P",

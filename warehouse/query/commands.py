@@ -41,6 +41,7 @@ class Request(NamedTuple):
     top: int | None
     min_probability: float | None
     superposed: Path | None  # a folder to write the matches to, for molecular viewers
+    report: Path | None  # an HTML file to write them to
     jobs: int | None
 
 
@@ -122,6 +123,12 @@ def _finish(
         from warehouse.query.superposed import write_superposed
 
         write_superposed(request.superposed, request.snapshot, targets, request.templates, rows)
+    if request.report:
+        from warehouse.report.matches import write_hits_report
+
+        write_hits_report(
+            request.report, request.snapshot, targets, request.templates, rows, failures
+        )
     rows = rows.select(*columns, *(_LEARNED if request.templates.models.num_rows else ()))
     if failures:
         raise BatchError(failures, f"{len(failures):,} could not be searched", rows)

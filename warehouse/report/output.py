@@ -1,0 +1,35 @@
+"""The file that a page goes to."""
+
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+from warehouse.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def destination(name: str | os.PathLike[str]) -> Path:
+    """Refuse a path that cannot be written, before the work that would go into it."""
+    path = Path(name).expanduser()
+    if os.path.isdir(path):  # noqa: PTH112  (`Path` fails on long names)
+        raise InputError(path, "it is a folder")
+    if not os.path.isdir(path.parent):  # noqa: PTH112
+        raise InputError(path, "its folder does not exist")
+    return path
+
+
+def write_file(path: Path, html: str) -> None:
+    """A file is replaced only once the whole page has been written."""
+    content = html.encode()
+    try:
+        if path.exists() and not path.is_file():  # such as a pipe
+            path.write_bytes(content)
+            return
+        with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=path.resolve().parent) as folder:
+            (draft := Path(folder, "page")).write_bytes(content)
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise InputError(path, f"cannot write ({error.strerror})") from error
+    logger.info("Wrote %s (%.1f MB).", path, len(content) / 1e6)
