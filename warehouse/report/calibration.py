@@ -6,9 +6,11 @@ from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.sql import Session
 
 BINS = 10
+MIN_JOINED_ROWS = 10
 CAPTION = (
     f"Each point is one of {BINS} equal ranges of probability; on the diagonal, probabilities mean "
-    "what they say. Bars are 95% Wilson intervals, which are too narrow where rows are homologous."
+    f"what they say. Lines join the points of {MIN_JOINED_ROWS} rows or more. "
+    "Bars are 95% Wilson intervals, which are too narrow where rows are homologous."
 )
 
 _Z = 1.959964

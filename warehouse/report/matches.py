@@ -10,7 +10,7 @@ from warehouse.query.superposed import MAX_MATCHES
 from warehouse.query.targets import Target
 from warehouse.query.templates import Templates
 from warehouse.report.output import write_file
-from warehouse.report.page import MAX_ROWS, Block, Missing, Page, Section, Table, render
+from warehouse.report.page import MAX_ROWS, Block, Missing, Notice, Page, Section, Table, render
 from warehouse.report.scenes import make_scenes
 from warehouse.store import Snapshot
 
@@ -19,16 +19,16 @@ MAX_FAILURES = 10
 _HEADINGS = {
     "structure_id": "Structure",
     "rank": "Rank",
+    "family": "Family",
     "residues": "Residues",
     "probability": "Probability",
     "is_confident": "Confident",
     "min_plddt": "pLDDT",
     "rmsd": "RMSD (Å)",
+    "annotation": "Annotation",
+    "template_id": "Template",
     "wmd": "WMD (Å²)",
     "dsds": "DSDS",
-    "annotation": "Annotation",
-    "family": "Family",
-    "template_id": "Template",
     "ec": "EC",
     "enzyme_name": "Enzyme",
     "title": "Title",
@@ -71,9 +71,9 @@ def write_hits_report(
         best = rows.sort("rank", "probability", "structure_id", descending=[False, True, False])
         caption = "In order of rank, and then of probability."
         block = match_table(caption, snapshot, targets, templates, best.head(MAX_ROWS), len(rows))
-    warnings = [f"Not searched: {failure}" for failure in failures[:MAX_FAILURES]]
+    warnings = [Notice(f"Not searched: {failure}") for failure in failures[:MAX_FAILURES]]
     if len(failures) > MAX_FAILURES:
-        warnings.append(f"{len(failures) - MAX_FAILURES:,} more could not be searched.")
+        warnings.append(Notice(f"{len(failures) - MAX_FAILURES:,} more could not be searched."))
     structure_ids = [target.structure_id for target in targets]
     template_ids = templates.rows["template_id"].to_pylist()
     page = Page(

@@ -1,6 +1,6 @@
 """The page of a whole store."""
 
-from warehouse.report.page import Page
+from warehouse.report.page import Notice, Page
 from warehouse.report.quaternary import quaternary_sections
 from warehouse.report.sites import site_sections
 from warehouse.settings import Settings
@@ -23,14 +23,16 @@ def store_page(snapshot: Snapshot, settings: Settings, threads: int | None) -> P
     return Page("Protein warehouse", subtitle, counts, _warnings(snapshot, settings), sections)
 
 
-def _warnings(snapshot: Snapshot, settings: Settings) -> list[str]:
+def _warnings(snapshot: Snapshot, settings: Settings) -> list[Notice]:
     if snapshot.number == 0:
-        return ["Nothing is stored yet. `warehouse demo` builds both analyses from a small sample."]
+        return [
+            Notice("Nothing is stored yet. To try both analyses on a sample, run", "warehouse demo")
+        ]
     stale = [
         name
         for name, step in STEPS.items()
         if name in snapshot.steps and step.why_stale(snapshot, settings)
     ]
     if stale:
-        return [f"Some results are out of date. Run `warehouse build {' '.join(stale)}`."]
+        return [Notice("Some results are out of date. Run", f"warehouse build {' '.join(stale)}")]
     return []

@@ -1,4 +1,7 @@
-"""The parts of a page, and how they become one HTML file."""
+"""The parts of a page, and how they become one HTML file.
+
+Backticks mark code in captions and introductions, so a user's text goes only into other fields.
+"""
 
 import base64
 import hashlib
@@ -46,11 +49,16 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
 
 
+class Notice(NamedTuple):
+    text: str
+    command: str = ""
+
+
 class Page(NamedTuple):
     title: str
     subtitle: str
     counts: dict[str, int]
-    warnings: Sequence[str]
+    warnings: Sequence[Notice]
     sections: Sequence[Section]
 
 

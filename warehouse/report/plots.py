@@ -9,6 +9,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from warehouse.report.calibration import MIN_JOINED_ROWS
 from warehouse.report.page import visible
 from warehouse.report.svg import draw_points, panels, to_svg
 
@@ -126,7 +127,8 @@ def calibration(bins: pl.DataFrame, series: Mapping[str, str], outcome: str) -> 
                 if part.is_empty():
                     continue
                 x, y = part["predicted"], part["observed"]
-                panel.plot(x, y, color=colour, linewidth=1.2, label=label)
+                joined = part.filter(pl.col("count") >= MIN_JOINED_ROWS)
+                panel.plot(joined["predicted"], joined["observed"], color=colour, label=label)
                 panel.vlines(x, part["low"], part["high"], color=colour, alpha=0.35)
                 text = "{hits:,} of {count:,}, at a mean probability of {predicted:.3f}"
                 draw_points(

@@ -58,7 +58,7 @@ def quaternary_sections(session: Session) -> Iterator[Section]:
             unusable.append(Missing(dataset, f"Not evaluable: {rows['problem'][0]}."))
             continue
         yield Section(
-            f"Dataset {dataset}",
+            f"Quaternary dataset: {dataset}",
             "The figures of Zhang et al. (2003), by cross-validation on this dataset. Grouped "
             "folds keep homologues together, and say what to expect of a new family. Random folds "
             "are the paper's protocol, which also rewards remembering homologues.",
@@ -134,8 +134,8 @@ def _lag_sweep(session: Session, dataset: str) -> Block:
         return missing
     tried, chosen = _apart_from_chosen(rows, "feature_set")
     return Figure(
-        title,
-        f"The homodimer SVM on {tried['feature_set'][0]}, by the number of autocorrelations. "
+        f"{title}: {tried['feature_set'][0]}",
+        "The homodimer SVM, by the number of autocorrelations. "
         f"{_CHOSEN} The paper's Figures 1 and 2.",
         plots.lag_sweep(tried, chosen),
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from scipy.spatial.distance import cdist
+from scipy.spatial.transform import Rotation
 
 from warehouse.query.superposed import Superposed, superposed_matches
 from warehouse.query.targets import Target
@@ -62,7 +63,15 @@ def _scene(match: Superposed, row: dict[str, Any], weights: list[float]) -> dict
             )
         ],
         "backbone": _backbone(match.structure, _points(template)),
+        "rotation": _facing(_points(template)),
     }
+
+
+def _facing(points: np.ndarray) -> list[float]:
+    """A quaternion that lays the points' longest axis across the screen, the shortest into it."""
+    centred = points - points.mean(axis=0)
+    across, up = np.linalg.eigh(centred.T @ centred).eigenvectors.T[[2, 1]]
+    return Rotation.from_matrix([across, up, np.cross(across, up)]).as_quat().round(4).tolist()
 
 
 def _one_conformer(site: pl.DataFrame, matched: pl.DataFrame) -> pl.DataFrame:

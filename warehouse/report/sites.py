@@ -65,7 +65,9 @@ def site_sections(session: Session) -> list[Section]:
             "Active sites: accuracy",
             "The figures of Kato and Nagano (2011), from this store's annotated structures. "
             "Grouped splits keep homologues on one side, and say what to expect of a new protein. "
-            "Random splits are the paper's protocol, which homologues make easier.",
+            "Random splits are the paper's protocol, which homologues make easier. "
+            "UMD and MDS are plain geometric scores, and WMD and DSDS their learned forms; "
+            "ALIGNMENT is the baseline of sequence identity; `recommended` is the probability.",
             list(_accuracy(session)),
         ),
     ]
@@ -101,7 +103,7 @@ def _accuracy(session: Session) -> Iterator[Block]:
         yield Missing(
             "ROC curves, and method against method",
             "These need a template with true and false matches in annotated structures; "
-            "`template_summary` says what each one lacks.",
+            "the view template_summary says what each one lacks.",
             ["warehouse ingest sites PATH", _BUILD],
         )
     else:
@@ -135,7 +137,7 @@ def _single(session: Session, summary: pl.DataFrame, units: pl.DataFrame) -> Ite
     yield Figure(
         "ROC curves",
         "The line is the median over templates, and the band spans the quartiles. The horizontal "
-        "axis is logarithmic above 0.001. The paper's Figure 7.",
+        "axis is logarithmic above 0.001. The paper's supplementary Figure 7.",
         plots.roc_curves(session.frame("from site_roc_curves"), methods),
     )
     yield Figure(

@@ -21,6 +21,8 @@ _STYLE = {
     "svg.hashsalt": "warehouse",  # else ids are random, and no two pages are the same
     "text.parse_math": False,
     "font.size": 9.5,
+    "figure.constrained_layout.wspace": 0.04,
+    "figure.constrained_layout.hspace": 0.06,
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.titleweight": "bold",

@@ -4,8 +4,15 @@
 const MATCH_COLOUR = "#2a9db5";
 const TEMPLATE_COLOUR = "#e08a2e";
 const BACKBONE_COLOUR = "#d3d9de";
-const LIGHTEST = [250, 214, 160];
-const HEAVIEST = [176, 58, 10];
+const LIGHTEST = [255, 226, 160];
+const HEAVIEST = [190, 50, 0];
+const LABEL_STYLE = {
+  fontSize: 13,
+  fontColor: "#1d2830",
+  backgroundColor: "white",
+  backgroundOpacity: 0.8,
+  inFront: true,
+};
 
 const scenes = JSON.parse(document.getElementById("scenes").textContent);
 const sceneRows = document.querySelectorAll("tr[data-scene]");
@@ -20,9 +27,9 @@ function startViewer(element) {
   }
 }
 
-// Each atom's weight as a share of the largest, or null for a template without a model.
+// Each atom's weight as a share of WMD's bound, twice the mean; or null without a model.
 function shares({ weights }) {
-  return weights && weights.map((weight) => weight / Math.max(...weights));
+  return weights && weights.map((weight) => (weight * weights.length) / 2);
 }
 
 function weightColour(share) {
@@ -73,16 +80,18 @@ function draw(scene) {
   const weights = shares(scene);
   scene.templateAtoms.forEach((_, serial) => {
     const sphere = weights
-      ? { radius: 0.16 + 0.3 * weights[serial], color: weightColour(weights[serial]) }
+      ? { radius: 0.12 + 0.4 * weights[serial], color: weightColour(weights[serial]) }
       : { radius: 0.22, color: TEMPLATE_COLOUR };
     template.setStyle({ serial }, { sphere, stick: { radius: 0.07, color: TEMPLATE_COLOUR } });
   });
 
   for (const [text, [x, y, z]] of scene.labels) {
-    const look = { fontSize: 13, fontColor: "#1d2830", backgroundColor: "white" };
-    viewer.addLabel(text, { position: { x, y, z }, backgroundOpacity: 0.8, inFront: true, ...look }, undefined, true);
+    const drawLater = true;
+    viewer.addLabel(text, { position: { x, y, z }, ...LABEL_STYLE }, undefined, drawLater);
   }
   viewer.zoomTo({ model: [site, template] });
+  viewer.setView([...viewer.getView().slice(0, 4), ...scene.rotation]);
+  viewer.zoom(1.25);
   viewer.render();
 }
 
@@ -104,7 +113,7 @@ function describe(scene) {
     if (!weights) return;
     const bar = document.createElement("span");
     bar.className = "bar";
-    bar.style.width = `${60 * weights[at]}px`;
+    bar.style.width = `${70 * weights[at]}px`;
     bar.style.background = weightColour(weights[at]);
     weight.append(scene.weights[at].toFixed(3), bar);
   });
