@@ -26,11 +26,11 @@ _HEADINGS = {
     "min_plddt": "pLDDT",
     "rmsd": "RMSD (Å)",
     "annotation": "Annotation",
+    "ec": "EC",
+    "enzyme_name": "Enzyme",
     "template_id": "Template",
     "wmd": "WMD (Å²)",
     "dsds": "DSDS",
-    "ec": "EC",
-    "enzyme_name": "Enzyme",
     "title": "Title",
 }
 

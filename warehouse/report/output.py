@@ -32,4 +32,4 @@ def write_file(path: Path, html: str) -> None:
             draft.replace(path.resolve())
     except OSError as error:
         raise InputError(path, f"cannot write ({error.strerror})") from error
-    logger.info("Wrote %s (%.1f MB).", path, len(content) / 1e6)
+    logger.info("Wrote %s (%s kB).", path, f"{len(content) // 1000:,}")

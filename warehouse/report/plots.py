@@ -43,7 +43,7 @@ def means(rows: pl.DataFrame, measures: Sequence[str]) -> Markup:
                     panel, part[measure], y, _tooltips(part, "method", measure), s=24, **style
                 )
             if measure == "accuracy":
-                majority = rows["majority_accuracy"].max()
+                majority = rows["majority_accuracy"].to_numpy().max()
                 panel.axvline(majority, linestyle="--", label="commonest state", **_GUIDE)
             panel.set_title(MEASURES[measure])
         axes[0].set_yticks(range(len(methods)), [visible(method) for method in methods])
@@ -77,6 +77,7 @@ def method_against_method(rows: pl.DataFrame, methods: Sequence[str]) -> Markup:
     """The ROC area of each `unit` under each pair of three methods."""
     first, second, third = methods
     pairs = (first, second), (first, third), (second, third)
+    rows = rows.filter(pl.col("method").is_in(methods))
     units = rows.pivot("method", index=["split_kind", "unit"], values="roc").sort("unit")
     lowest = min(rows["roc"].to_numpy().min(), 0.99)
     limits = lowest - 0.04 * (1 - lowest), 1 + 0.04 * (1 - lowest)
@@ -113,7 +114,7 @@ def scale_screen(rows: pl.DataFrame, chosen: pl.DataFrame) -> Markup:
                 tooltips = _tooltips(part, "index_id", measure)
                 draw_points(panel, places, part[measure], tooltips, s=9, lw=0, **style)
             _draw_chosen(panel, chosen, measure)
-            panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+            panel.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
             panel.set(xlabel="Scales, from best to worst", title=MEASURES[measure])
         return to_svg(axes)
 

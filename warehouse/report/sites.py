@@ -90,7 +90,8 @@ def _top_sites(session: Session) -> Block:
     caption = (
         "One row per physical site, from `predicted_sites`: the confident ones first, by "
         "probability. A template's match to its own structure is left out. These are predictions, "
-        "not tests: the models may have learned from an annotated structure."
+        "not tests: the models may have learned from an annotated structure. Annotation is empty "
+        "where the truth is unknown."
     )
     targets = stored_targets(snapshot, rows["structure_id"])
     return match_table(caption, snapshot, targets, templates, rows, rows["total"][0])
@@ -180,7 +181,7 @@ def _calibration(session: Session) -> Block:
         return Missing(
             title,
             "This needs matches in annotated structures that the ranker was not fitted on, and "
-            "that no template was cut from.",
+            "that the template was not cut from.",
             ["warehouse ingest sites PATH", _BUILD],
         )
     counts = "; ".join(
@@ -189,9 +190,10 @@ def _calibration(session: Session) -> Block:
     )
     return Figure(
         title,
-        f"Held-out matches only: {counts}. Left out are the PDB entries that the ranker was fitted "
-        "on with their clusters in this store, and each template's own structure; grouped also "
-        "leaves out that structure's homologues. A relative of a fitted entry is recognised only "
-        f"if the entry is stored too, under its PDB id. {calibration.CAPTION}",
+        f"Held-out matches only: {counts}. True means in an annotated site of the template's own "
+        "family, so a like site of another family can count as false. Left out are the PDB entries "
+        "that the ranker was fitted on, their clusters (if the entry is stored under its PDB id), "
+        "and each template's own structure; grouped also leaves out that structure's homologues. "
+        + calibration.CAPTION,
         plots.calibration(bins, {"recommended": "recommended"}, "Share that are annotated sites"),
     )

@@ -51,7 +51,8 @@ def panels(rows: int, columns: int, height: float, **sharing: Any) -> Iterator[l
 
 def draw_points(axes: Axes, x: Any, y: Any, tooltips: Sequence[str], **style: Any) -> None:
     """Matplotlib can give a point a link but no tooltip, so `to_svg` turns one into the other."""
-    axes.scatter(x, y, **{"zorder": 3} | style).set_urls([visible(text) for text in tooltips])
+    style.setdefault("zorder", 3)
+    axes.scatter(x, y, **style).set_urls([visible(text) for text in tooltips])
 
 
 def to_svg(axes: Sequence[Axes]) -> Markup:

@@ -91,7 +91,7 @@ function draw(scene) {
   }
   viewer.zoomTo({ model: [site, template] });
   viewer.setView([...viewer.getView().slice(0, 4), ...scene.rotation]);
-  viewer.zoom(1.25);
+  viewer.zoom(1.15);
   viewer.render();
 }
 
