@@ -10,12 +10,14 @@ from warehouse.api.ingest import Ingesting
 from warehouse.api.predict import Predicting
 from warehouse.api.report import Reporting
 from warehouse.api.sql import Querying
+from warehouse.api.upkeep import Upkeep
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 class Warehouse(
+    Upkeep,
     Ingesting,
     Building,
     Predicting,
@@ -31,6 +33,8 @@ class Warehouse(
         creates it.
     jobs
         The number of worker processes; by default, one per core.
+    scheduler
+        The address, or scheduler file, of a Dask cluster that ingests and builds instead.
 
     Notes
     -----

@@ -74,11 +74,22 @@ class Ingesting(Base):
 
         return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
 
+    def ingest_sifts(self, *paths: PathLike) -> "Batch":
+        """Store SIFTS' UniProt, EC and CATH tables of chains, and CATH's domain list."""
+        from warehouse.loading.sifts import load_sifts
+
+        return self._ingest("sifts", load_sifts, paths)
+
     def _ingest(
         self, kind: str, load: Callable[..., "Batch"], paths: tuple[PathLike, ...], **options: Any
     ) -> "Batch":
-        with self._writing(f"ingest {kind}") as writer:
-            batch = load(writer, paths, **options)
+        return self._load(f"ingest {kind}", load, paths, **options)
+
+    def _load(
+        self, command: str, load: Callable[..., "Batch"], *arguments: Any, **options: Any
+    ) -> "Batch":
+        with self._writing(command) as writer:
+            batch = load(writer, *arguments, **options)
             batch.record_failures(writer)
         if batch.failures:
             raise BatchError(batch.failures, str(batch))
