@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.sql import Session
+from warehouse.steps.sites.labelled import read_seen_structures
 
 BINS = 10
 MIN_JOINED_ROWS = 10
@@ -19,12 +19,8 @@ _SITES = """
     with unseen as (
         select is_positive, is_grouped_test, is_random_test, probability
         from site_training_set
-        join structure_clusters using (structure_id)
         join (select candidate_id, probability from candidates) using (candidate_id)
-        where cluster_id not in (
-            select cluster_id from structure_clusters
-            where structure_id in (select unnest($1::varchar[]))
-        )
+        where structure_id not in (select unnest($1::varchar[]))
     )
     select split_kind, 'recommended' as series, probability, is_positive as is_hit
     from unseen
@@ -43,7 +39,7 @@ _QUATERNARY = """
 
 
 def site_calibration(session: Session) -> pl.DataFrame:
-    return _binned(session, _SITES, shipped_ranker().fitted_on)
+    return _binned(session, _SITES, read_seen_structures(session))
 
 
 def quaternary_calibration(session: Session, dataset: str) -> pl.DataFrame:

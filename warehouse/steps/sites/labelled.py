@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.compute.search import TemplateSet
+from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.sql import Session
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import SITE_MODELS
@@ -39,6 +40,18 @@ def read_training_set(session: Session, splits: Splits) -> pl.DataFrame:
     )
     structure = pl.col("structure_id").cast(pl.Enum(splits.structure_ids)).to_physical()
     return rows.with_columns(structure=structure.cast(pl.Int32))
+
+
+def read_seen_structures(session: Session) -> list[str]:
+    """Those that the shipped ranker was fitted on, and their clusters: never test rows."""
+    query = """
+        select structure_id from structure_clusters
+        where cluster_id in (
+            select cluster_id from structure_clusters
+            where structure_id in (select unnest($1::varchar[]))
+        )
+    """
+    return [name for (name,) in session.rows(query, [shipped_ranker().fitted_on])]
 
 
 def read_candidates(snapshot: Snapshot, wanted: pl.DataFrame, columns: Sequence[str]) -> pa.Table:

@@ -22,6 +22,7 @@ from warehouse.sql import Session, connect
 from warehouse.steps.sites.labelled import (
     Splits,
     read_candidates,
+    read_seen_structures,
     read_splits,
     read_templates,
     read_training_set,
@@ -41,15 +42,6 @@ _COLUMNS = {
     "multiple": [*range(len(COMBINATIONS)), -2, -1],
 }
 _UNITS = {"single": "template", "multiple": "structure"}
-
-# The structures that the shipped ranker has seen, or seen a homologue of.
-_SEEN = """
-    select structure_id from structure_clusters
-    where cluster_id in (
-        select cluster_id from structure_clusters
-        where structure_id in (select unnest($1::varchar[]))
-    )
-"""
 
 
 class Tested(NamedTuple):
@@ -96,7 +88,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     with connect(writer.snapshot) as session:
         splits = read_splits(session)
         rows = read_training_set(session, splits).filter(pl.col("template_id").is_in(template_ids))
-        seen = [name for (name,) in session.rows(_SEEN, [shipped_ranker().fitted_on])]
+        seen = read_seen_structures(session)
         context = Context(snapshot, splits, template_ids, _read_alignments(session, splits))
     rows = rows.with_columns(is_unseen=~pl.col("structure_id").is_in(seen)).sort("structure_id")
     positives = rows.filter("is_positive")
