@@ -37,9 +37,9 @@ def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[An
 
 
 def jackknife(entry: FeatureSet, features: np.ndarray, is_dimer: np.ndarray) -> None:
-    def leave_out(row: int) -> float:
+    def leave_out(row: int, tolerance: float = 1e-3) -> float:
         rest = np.arange(len(features)) != row
-        svc = SVC(C=COST, gamma=entry.gamma).fit(features[rest], is_dimer[rest])
+        svc = SVC(C=COST, gamma=entry.gamma, tol=tolerance).fit(features[rest], is_dimer[rest])
         return svc.decision_function(features[[row]])[0]
 
     ours, own = timed(lambda: Svm.rbf(features, gamma=entry.gamma, cost=COST).jackknife(is_dimer))
@@ -53,6 +53,8 @@ def jackknife(entry: FeatureSet, features: np.ndarray, is_dimer: np.ndarray) -> 
         f"{((ours[rows] > 0) == (theirs > 0)).sum()} of {len(rows)} predictions the same, "
         f"scores within {abs(ours[rows] - theirs).max():.4f}"
     )
+    for row in rows[(ours[rows] > 0) != (theirs > 0)]:
+        print(f"  row {row}: ours {ours[row]:.6f}; SVC with tol=1e-7 {leave_out(row, 1e-7):.6f}")
 
 
 def screen(sequences: Sequences, is_dimer: np.ndarray, scales: dict[str, Scale]) -> None:

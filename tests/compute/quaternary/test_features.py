@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from Bio.SeqUtils.ProtParamData import kd
 
-from warehouse.compute.quaternary.features import AMINO_ACIDS, Sequences, feature_matrix
+from warehouse.compute.quaternary.features import AMINO_ACIDS, Sequences, feature_matrix, histogram_matrix
 
 
 def features(*sequences, scale=kd, lags=2):
@@ -51,3 +51,10 @@ def test_no_sequences():
 def test_other_characters_never_reach_the_kernels():
     with pytest.raises(ValueError, match="A to Z"):
         Sequences.encode(["MK*"])
+
+
+def test_histogram_agrees_with_numpy():
+    sequence = AMINO_ACIDS + "IIVRKGA"
+    (row,) = histogram_matrix(Sequences.encode([sequence]), kd, 10).matrix
+    counts, _ = np.histogram([kd[letter] for letter in sequence], 10)
+    assert row == pytest.approx(100 * counts / len(sequence))

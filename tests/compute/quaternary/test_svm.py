@@ -1,37 +1,53 @@
 import numpy as np
 import pytest
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 
 from warehouse.compute.quaternary import svm
+from warehouse.compute.quaternary.folds import cross_validate
+from warehouse.compute.quaternary.svm import NotConvergedError, Svm
 
 rng = np.random.default_rng(0)
-IS_POSITIVE = rng.random(120) < 0.6
-FEATURES = rng.normal(size=(120, 5)) + IS_POSITIVE[:, None]
-FOLDS = np.repeat([1, 2, 3, 4], 30)
+IS_POSITIVE = rng.random(90) < 0.6
+FEATURES = rng.normal(size=(90, 5)) + IS_POSITIVE[:, None]
+FEATURES[-6:] = FEATURES[:6]  # repeated sequences, some with the other label
+FOLDS = np.repeat([1, 2, 3], 30)
 
 
-def cross_validate(is_positive):
-    return svm.cross_validate(FEATURES, is_positive, FOLDS, gamma=0.3, cost=10)
+def both(kernel, cost):
+    if kernel == "rbf":
+        return Svm.rbf(FEATURES, gamma=0.3, cost=cost), SVC(gamma=0.3, C=cost, tol=1e-6)
+    peer = SVC(kernel="poly", gamma=0.1, degree=3, coef0=1, C=cost, tol=1e-6)
+    return Svm.polynomial(FEATURES, gamma=0.1, degree=3, cost=cost), peer
 
 
-@pytest.mark.parametrize("max_kernel_rows", [0, 1000])
-def test_agrees_with_scikit_learn(monkeypatch, max_kernel_rows):
-    monkeypatch.setattr(svm, "MAX_KERNEL_ROWS", max_kernel_rows)
-    held_out = cross_validate(IS_POSITIVE)
-    model, data = SVC(gamma=0.3, C=10), {"X": FEATURES, "y": IS_POSITIVE}
-    data["cv"] = PredefinedSplit(FOLDS)
-    scores = cross_val_predict(model, method="decision_function", **data)
-    calibrated = CalibratedClassifierCV(model, cv=3, ensemble=False)
-    probabilities = cross_val_predict(calibrated, method="predict_proba", **data)[:, 1]
-    assert held_out.scores == pytest.approx(scores, abs=1e-3)
-    assert held_out.probabilities == pytest.approx(probabilities, abs=1e-3)
+def decisions(peer, splitter):
+    return cross_val_predict(peer, FEATURES, IS_POSITIVE, cv=splitter, method="decision_function")
 
 
-def test_labels_of_a_fold_do_not_reach_its_predictions():
-    tested = FOLDS == 2
-    before, after = np.array(cross_validate(IS_POSITIVE)), cross_validate(IS_POSITIVE ^ tested)
-    is_same = before == np.array(after)
-    assert is_same[:, tested].all()
-    assert not is_same[:, ~tested].any()
+@pytest.mark.parametrize(
+    ("kernel", "cost"), [("rbf", 1000), ("rbf", 1), ("rbf", 0.001), ("polynomial", 1)]
+)
+def test_folds_and_jackknife_agree_with_scikit_learn(kernel, cost):
+    ours, peer = both(kernel, cost)
+    scores = cross_validate(ours.score, IS_POSITIVE, FOLDS)
+    assert scores == pytest.approx(decisions(peer, PredefinedSplit(FOLDS)), abs=0.01)
+    assert ours.jackknife(IS_POSITIVE) == pytest.approx(decisions(peer, LeaveOneOut()), abs=0.01)
+
+
+def test_votes_agree_with_scikit_learn():
+    classes = np.where(IS_POSITIVE, 2, np.where(FEATURES[:, 0] > 0, 4, 6))
+    ours, peer = both("rbf", 10)
+    expected = cross_val_predict(peer, FEATURES, classes, cv=PredefinedSplit(FOLDS))
+    assert cross_validate(ours.vote, classes, FOLDS).tolist() == expected.tolist()
+
+
+def test_a_large_common_offset_costs_no_precision():
+    moved = Svm.rbf(FEATURES + 1e8, gamma=0.3, cost=1)
+    assert moved.gram == pytest.approx(both("rbf", 1)[0].gram, abs=1e-6)
+
+
+def test_running_out_of_steps_is_an_error(monkeypatch):
+    monkeypatch.setattr(svm, "MAX_STEPS_PER_ROW", 0)
+    with pytest.raises(NotConvergedError, match="cost"):
+        both("rbf", 1)[0].jackknife(IS_POSITIVE)

@@ -13,6 +13,7 @@ MAX_WEAK_EVALUE = 10.0  # even doubtful hits are a little better than chance
 
 _CLOSE_IDENTITY = 0.3
 _CLOSE_COVERAGE = 0.5
+_DOUBT = 0.2  # the share that no vote can win, as labels err and relatives differ
 
 
 class Hits(NamedTuple):
@@ -76,5 +77,6 @@ class Hits(NamedTuple):
         estimates = []
         for weights in (significance, closeness):
             tally = np.bincount(cells, weights, count * len(prior)).reshape(count, len(prior))
-            estimates.append((tally + prior) / (tally.sum(axis=1, keepdims=True) + 1))
+            shares = (tally + prior) / (tally.sum(axis=1, keepdims=True) + 1)
+            estimates.append((1 - _DOUBT) * shares + _DOUBT * prior)
         return estimates

@@ -25,7 +25,6 @@ _EVIDENCE_OF_NOTE = {
     "by similarity": "similarity",
     "potential": "automatic",
     "probable": "curator",
-    "pubmed": "experiment",
 }
 
 _SIZE = "|".join(SIZES)
