@@ -34,7 +34,8 @@ def write_inputs(source: Path, entries: Path, batch: Path) -> None:
             comment = f"{state_name(subunits)}." if number < LABELLED else f"Binds P{number}."
             flat.write(
                 f"ID   E{number} Reviewed;\nAC   E{number:06d};\nOC   Eukaryota.\n"
-                f"CC   -!- SUBUNIT: {comment}\nSQ   SEQUENCE   {len(sequence)} AA;\n{sequence}\n//\n"
+                f"CC   -!- SUBUNIT: {comment}\nSQ   SEQUENCE   {len(sequence)} AA;\n"
+                f"{sequence}\n//\n"
             )
             if number >= ENTRIES - PROTEINS_PER_BATCH:
                 fasta.write(f">E{number}\n{sequence}\n")

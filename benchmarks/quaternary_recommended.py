@@ -1,6 +1,6 @@
 """The recommended model against the paper's SVMs, on the same folds.
 
-WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_recommended.py [--esm MODEL] [--dataset NAME]
+WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_recommended.py [--esm MODEL]
 """
 
 import argparse
@@ -58,6 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--esm", default="")
     parser.add_argument("--dataset", default=POOL)
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
     path = Path(data, f"quaternary/{options.dataset}.tsv.gz")
@@ -65,7 +66,7 @@ def main() -> None:
         warehouse = Warehouse(store, jobs=1)
         warehouse.ingest_labels(path, dataset=options.dataset)
         settings = f"[quaternary]\nesm_model = '{options.esm}'\nesm_bfloat16 = true\n"
-        Path(store, "warehouse.toml").write_text(settings)
+        Path(store, "warehouse.toml").write_text(settings + f"repeats = {options.repeats}")
         start = time.process_time()
         warehouse.build("cross_validation")
         print(f"{time.process_time() - start:.0f} CPU seconds")

@@ -2,7 +2,12 @@ import numpy as np
 import pytest
 from Bio.SeqUtils.ProtParamData import kd
 
-from warehouse.compute.quaternary.features import AMINO_ACIDS, Sequences, feature_matrix, histogram_matrix
+from warehouse.compute.quaternary.features import (
+    AMINO_ACIDS,
+    Sequences,
+    feature_matrix,
+    histogram_matrix,
+)
 
 
 def features(*sequences, scale=kd, lags=2):

@@ -6,6 +6,12 @@ from oligomer_data import LABELS, build, ingest
 from warehouse import Warehouse
 
 
+@pytest.fixture(autouse=True)
+def without_catalog(monkeypatch):
+    """No test here opens the catalog, and renewing it at each commit would double their time."""
+    monkeypatch.setattr("warehouse.sql.renew_catalog", lambda snapshot: None)
+
+
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """A store of `LABELS` with the default steps built. Tests only read it."""

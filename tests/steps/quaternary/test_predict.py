@@ -4,7 +4,16 @@ import shlex
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from oligomer_data import LABELS, build, ingest, mutated, random_sequence, write_fasta
+from oligomer_data import (
+    LABELS,
+    SETTINGS,
+    build,
+    configure,
+    ingest,
+    mutated,
+    random_sequence,
+    write_fasta,
+)
 
 from warehouse import WarehouseError
 from warehouse.cli import main
@@ -106,3 +115,11 @@ def test_disputed_label_is_not_trained_on(copied):
     ingest(copied, [(LABELS[0][0], 6, LABELS[0][2]), LABELS[1]], "other")
     outcome = build(copied, "quaternary_model")["quaternary_model"]
     assert outcome == "fitted to 95 proteins of main, other"
+
+
+def test_predictions_return_when_a_setting_changes_back(copied):
+    configure(copied, SETTINGS + "[splits]\nidentity = 0.9")
+    build(copied, "quaternary_model")
+    assert copied.sql("from quaternary_predictions").is_empty()
+    configure(copied)
+    assert build(copied)["quaternary_predictions"] == "96 of 96 proteins predicted"

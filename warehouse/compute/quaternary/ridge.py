@@ -31,7 +31,11 @@ class Fitted(NamedTuple):
 
 
 def fit_ridge(
-    features: np.ndarray, targets: np.ndarray, clusters: np.ndarray, max_landmarks: int, penalty: float
+    features: np.ndarray,
+    targets: np.ndarray,
+    clusters: np.ndarray,
+    max_landmarks: int,
+    penalty: float,
 ) -> Fitted:
     """Regress centred `targets` (rows, targets) on standardised features, with an RBF kernel."""
     centre = features.mean(axis=0, dtype=np.float64)

@@ -14,7 +14,7 @@ _LEAST_KEY = -(2**63) + 1
 
 
 @inlined
-def _key(value: float, row: int) -> int:
+def _key(value: float | np.float32, row: int) -> int:
     """An integer that sorts as `value` and ends in `row`. Unlike argmax, its maximum vectorises."""
     bits = np.float64(value).view(np.int64)
     return ((bits ^ ((bits >> 63) & _MAGNITUDE_BITS)) & ~_ROW_BITS) | row  # type: ignore[return-value]

@@ -1,10 +1,10 @@
 """The steps of the quaternary-structure analysis."""
 
 from warehouse.steps.step import Step
+from warehouse.store import Writer
 from warehouse.store.tables.quaternary import (
     PROTEIN_CLUSTERS,
     PROTEIN_HOMOLOGUES,
-    QUATERNARY_EVALUATIONS,
     QUATERNARY_MODELS,
     SEQUENCE_EMBEDDINGS,
 )
@@ -63,13 +63,17 @@ PREDICTIONS_STEP = Step(
 )
 
 
+def mark_stale(writer: Writer, step_name: str) -> None:
+    """Call when a step's rows are partly replaced or dropped, in case its inputs change back."""
+    writer.record_step(step_name, {})
+
+
 def _long_study(name: str) -> Step:
-    # Its own table is an input, because any study drops the evaluations of a changed dataset.
     return Step(
         name,
         _GROUP,
         f"quaternary.{name}",
-        (*_COHORTS, QUATERNARY_EVALUATIONS),
+        _COHORTS,
         settings=_SETTINGS,
         after=(CLUSTERS_STEP.name,),
         is_default=False,

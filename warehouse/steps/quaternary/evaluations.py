@@ -64,7 +64,7 @@ def evaluate(record: Record, outcome: Outcome) -> Evaluation:
     bands = np.where(np.isnan(identities), -1, np.digitize(identities, _BAND_EDGES))
     kinds, evidence = np.unique(cohort.evidence, return_inverse=True)
     breakdowns = {
-        "all": (["all"], np.zeros(folds.size, int)),
+        "all": (np.array(["all"]), np.zeros(folds.size, int)),
         "identity": (_BANDS, bands),
         "evidence": (kinds, np.tile(evidence, repeats)),
     }

@@ -1,6 +1,9 @@
 """The scales and feature sets that a store and its settings call for."""
 
+import functools
 from typing import Any
+
+import pyarrow as pa
 
 from warehouse.compute.quaternary.feature_sets import FEATURE_SETS, FeatureSet
 from warehouse.compute.quaternary.features import Scale
@@ -18,11 +21,7 @@ Scales = dict[str | None, Scale]
 
 def read_scales(writer: Writer) -> Scales:
     """The built-in scales and the store's, which replace any of the same id."""
-    scales: dict[str | None, Any] = {}
-    for source in (read_aaindex(built_in_path()), writer.snapshot.read(AAINDEX)):
-        columns = source.select(["index_id", "amino_acid", "value"]).to_pydict().values()
-        for index_id, amino_acid, value in zip(*columns, strict=True):
-            scales.setdefault(index_id, {})[amino_acid] = value
+    scales = _built_in_scales() | _by_id(writer.snapshot.read(AAINDEX))
     if (wanted := writer.settings.quaternary.scale) and wanted not in scales:
         raise InputError(
             writer.root / "warehouse.toml",
@@ -48,3 +47,16 @@ def recipe(entry: FeatureSet, scale: Scale | None) -> dict[str, Any]:
     """All that a sequence's features depend on."""
     size = {"bins": entry.bins} if entry.bins else {"lags": entry.lags}
     return {"index_id": entry.index_id, **size, "scale_hash": hash_values(scale) if scale else None}
+
+
+@functools.cache
+def _built_in_scales() -> Scales:
+    return _by_id(read_aaindex(built_in_path()))
+
+
+def _by_id(rows: pa.Table) -> Scales:
+    scales: dict[str | None, Any] = {}
+    columns = rows.select(["index_id", "amino_acid", "value"]).to_pydict().values()
+    for index_id, amino_acid, value in zip(*columns, strict=True):
+        scales.setdefault(index_id, {})[amino_acid] = value
+    return scales

@@ -55,7 +55,6 @@ def run_selection(
         if key not in stored
     ]
     store_evaluations(writer, chosen)
-    writer.commit()
     return outcome
 
 
