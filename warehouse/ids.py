@@ -3,6 +3,7 @@
 import re
 
 _PDB_ENTRY = re.compile(r"(?:pdb)?([1-9][0-9a-z]{3})|pdb_([0-9a-z]{8})", re.IGNORECASE)
+UNIPROT_ACCESSION = r"(?:[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2})(?:-\d+)?"
 _ALPHAFOLD_MODEL = re.compile(r"(AF-[0-9A-Z-]+?)(?:-model_v\d+)?", re.IGNORECASE)
 
 

@@ -57,7 +57,7 @@ class Ingesting(Base):
         )
 
     def ingest_proteins(self, *paths: PathLike) -> "Batch":
-        """Store Swiss-Prot flat files and FASTA files."""
+        """Store FASTA files, and UniProt's flat files, XML, JSON and exported tables."""
         from warehouse.loading.proteins import load_proteins
 
         return self._ingest("proteins", load_proteins, paths, jobs=self.jobs)

@@ -67,7 +67,7 @@ def templates(warehouse: Warehouse, paths: tuple[Path, ...], **options: Any) -> 
 @jobs_option
 @click.pass_obj
 def proteins(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
-    """Swiss-Prot flat files and FASTA files."""
+    """FASTA files, and UniProt's flat files, XML, JSON and exported tables."""
     logger.info("%s", warehouse.ingest_proteins(*paths))
 
 

@@ -108,15 +108,21 @@ def open_text(path: Path) -> Iterator[IO[str]]:
         yield text
 
 
+def too_large(path: Path, limit: int) -> InputError:
+    return InputError(path, f"larger than the limit of {limit >> 20:,} MB, uncompressed")
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """The whole content of a file that must not be empty."""
     with open_binary(path) as stream:
+        if path.stat().st_size > limit:
+            raise too_large(path, limit)
         blocks, size = [], 0
         while block := stream.read(1 << 20):
             blocks.append(block)
             size += len(block)
             if size > limit:
-                raise InputError(path, f"larger than the limit of {limit >> 20:,} MB, uncompressed")
+                raise too_large(path, limit)
     content = b"".join(blocks)
     if not content or content.isspace():
         raise InputError(path, "the file is empty")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from warehouse.errors import InputError
 from warehouse.ids import to_structure_id
 from warehouse.ingest.files import format_suffix, open_text, read_text
+from warehouse.ingest.sheets import BINARY_SUFFIXES
 from warehouse.ingest.sites import Rows, mcsa_family
 from warehouse.ingest.tabular import normal_name, whole_number
 
@@ -29,7 +30,8 @@ class Residue(NamedTuple):
 
 
 def is_mcsa_file(path: Path) -> bool:
-    return format_suffix(path.name) == ".json" or _first_cells(path) is not None
+    suffix = format_suffix(path.name)
+    return suffix == ".json" or (suffix not in BINARY_SUFFIXES and _first_cells(path) is not None)
 
 
 def read_mcsa(path: Path) -> dict[tuple[str, str], Rows]:

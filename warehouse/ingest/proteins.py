@@ -1,20 +1,22 @@
-"""Cut a flat file or FASTA file of any size into chunks that can be parsed apart."""
+"""Cut a file of proteins, in any format and of any size, into chunks that can be parsed apart."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from warehouse.errors import InputError
-from warehouse.ingest import fasta, swissprot
-from warehouse.ingest.files import open_text
-from warehouse.ingest.sequences import entry_rows
+from warehouse.ingest import fasta, swissprot, uniprot_json, uniprot_table, uniprot_xml
+from warehouse.ingest.files import format_suffix, open_text
+from warehouse.ingest.sequences import MAX_ENTRY_CHARACTERS, Record, entry_rows, long_entry
+from warehouse.ingest.sheets import BINARY_SUFFIXES
+from warehouse.ingest.tabular import TABLE_SUFFIXES
 
 PROTEIN_SUFFIXES = (
     ".dat",
-    ".txt",
     ".sw",
     ".swiss",
     ".spr",
@@ -23,9 +25,12 @@ PROTEIN_SUFFIXES = (
     ".faa",
     ".fas",
     ".pep",
+    ".xml",
+    ".json",
+    *TABLE_SUFFIXES,
 )
 CHUNK_CHARACTERS = 2**22
-MAX_ENTRY_CHARACTERS = 2**24
+CHUNK_RECORDS = 2000
 
 _PARSERS = {module.ENTRY_START: module.parse_entry for module in (swissprot, fasta)}
 _PREAMBLE = re.compile(r"(?:\s+|[;#].*)*+")
@@ -36,8 +41,6 @@ _OTHER_FORMATS = {
     "HEADER ": "a PDB structure",
     "data_": "an mmCIF structure",
     "@": "FASTQ, which holds nucleotide reads",
-    "<": "XML or HTML",
-    "{": "JSON",
 }
 
 
@@ -48,9 +51,17 @@ class Chunk(NamedTuple):
     entry_start: str  # how each entry begins, which tells the format
     first_line: int
     text: str
+    records: Sequence[
+        Record
+    ] = ()  # in place of text, from formats that are parsed as they are read
 
 
 def read_chunks(path: Path) -> Iterator[Chunk]:
+    if read := _record_reader(path):
+        records = read(path)
+        while part := list(itertools.islice(records, CHUNK_RECORDS)):
+            yield Chunk(path, "", part[0]["line"], "", part)
+        return
     with open_text(path) as stream:
         opening = stream.read(CHUNK_CHARACTERS)
         text = _PREAMBLE.sub("", opening, count=1)
@@ -61,14 +72,20 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
                 yield Chunk(path, entry_start, line, text[:cut])
                 line += text.count("\n", 0, cut)
             elif len(text) > MAX_ENTRY_CHARACTERS:
-                limit = f"{MAX_ENTRY_CHARACTERS >> 20} MB"
-                raise InputError(path, f"line {line}: the entry is past the limit of {limit}")
+                raise InputError(path, long_entry(line))
             text = text[cut:] + block
         yield Chunk(path, entry_start, line, text)
 
 
 def parse_chunk(chunk: Chunk) -> pa.Table:
     """The chunk's entries, as rows of `ENTRY_SCHEMA`."""
+    try:
+        return entry_rows(list(chunk.records) or _parse_text(chunk))
+    except ValueError as error:
+        raise InputError(chunk.path, str(error)) from error
+
+
+def _parse_text(chunk: Chunk) -> list[Record]:
     parse = _PARSERS[chunk.entry_start]
     records, line = [], chunk.first_line
     for entry in re.split(f"\n(?={chunk.entry_start})", chunk.text):
@@ -79,15 +96,30 @@ def parse_chunk(chunk: Chunk) -> pa.Table:
         record["line"] = line
         records.append(record)
         line += entry.count("\n") + 1
-    try:
-        return entry_rows(records)
-    except ValueError as error:
-        raise InputError(chunk.path, str(error)) from error
+    return records
 
 
 def read_proteins(path: Path) -> pa.Table:
     """All entries of a file that fits in memory, repeats included."""
     return pa.concat_tables(map(parse_chunk, read_chunks(path)))
+
+
+def _record_reader(path: Path) -> Callable[[Path], Iterator[Record]] | None:
+    """The reader of a file that is neither FASTA nor a flat file."""
+    if format_suffix(path.name) in BINARY_SUFFIXES:
+        return uniprot_table.read_entries
+    with open_text(path) as stream:
+        text = _PREAMBLE.sub("", stream.read(2**16), count=1)
+    if text.startswith((*_PARSERS, *_OTHER_FORMATS)):
+        return None
+    if text.startswith("<"):
+        return uniprot_xml.read_entries
+    if text.startswith(("{", "[")):
+        return uniprot_json.read_entries
+    is_table = re.search(
+        r"(?im)^\W*entry\W*[\t,;]|[\t,;]\W*(?:entry|sequence)\W*(?:[\t,;]|$)", text
+    )
+    return uniprot_table.read_entries if is_table else None
 
 
 def _entry_start(path: Path, opening: str, text: str) -> str:
@@ -100,6 +132,7 @@ def _entry_start(path: Path, opening: str, text: str) -> str:
     found = next(known, None)
     raise InputError(
         path,
-        "not FASTA (which starts with >) or a Swiss-Prot flat file (which starts with ID): "
+        "not FASTA (which starts with >), a Swiss-Prot flat file (which starts with ID), "
+        "or UniProt's XML, JSON or table: "
         + (f"it is {found}" if found else f"it starts with {(text or opening)[:30]!r}"),
     )

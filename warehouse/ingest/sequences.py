@@ -10,6 +10,7 @@ from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
 
 MAX_RESIDUES = 100_000  # the longest known protein has about 45,000
 MAX_ID_LENGTH = 250
+MAX_ENTRY_CHARACTERS = 2**24
 
 Record = dict[str, Any]
 
@@ -64,6 +65,10 @@ def entry_rows(records: list[Record]) -> pa.Table:
     date = ENTRY_SCHEMA.get_field_index("revised_on")
     as_text = ENTRY_SCHEMA.set(date, pa.field("revised_on", pa.string()))
     return pa.Table.from_pylist(rows, as_text).cast(ENTRY_SCHEMA)
+
+
+def long_entry(line: int) -> str:
+    return f"line {line}: the entry is past the limit of {MAX_ENTRY_CHARACTERS >> 20} MB"
 
 
 def _describe_stray(sequence: str) -> str:

@@ -7,9 +7,11 @@ import polars as pl
 
 from warehouse.errors import InputError
 from warehouse.ids import archive_id
-from warehouse.ingest.files import read_text
+from warehouse.ingest.files import format_suffix, open_text, read_text
+from warehouse.ingest.sheets import BINARY_SUFFIXES
+from warehouse.ingest.tabular import Field, normal_name, open_table, text_frame
 from warehouse.store.schema import Table
-from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
+from warehouse.store.tables.sifts import CATH_DOMAINS, SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 
 _CHAIN = {"pdb": "structure_id", "chain": "chain"}
 _COLUMNS = {
@@ -20,29 +22,60 @@ _COLUMNS = {
     SIFTS_EC: _CHAIN | {"accession": "uniprot_accession", "ec_number": "ec"},
     SIFTS_CATH: _CHAIN | {"sp_primary": "uniprot_accession", "cath_id": "cath_domain"},
 }
+_AUTHOR_NUMBERS = ("first_number", "last_number")
+_CATH_LINE = r"^(\w{7,}) +(\d+) +(\d+) +(\d+) +(\d+)(?: +[\d.]+){7}\s*$"
 
 
 def read_sifts(path: Path) -> tuple[Table, pl.DataFrame]:
     """The table that the file's header names, and its rows."""
-    text = read_text(path)
-    start = re.match(r"(?:#.*\n)*", text).end()  # type: ignore[union-attr]
-    try:
-        cells = pl.read_csv(text[start:].encode(), infer_schema=False)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(path, str(error).splitlines()[0]) from error
-    cells = cells.rename(str.lower)
-    for table, names in _COLUMNS.items():
-        if set(names) <= set(cells.columns):
-            cells = cells.select(list(names)).rename(names)
-            ids = {name: archive_id(name) for name in cells["structure_id"].unique()}
-            cells = cells.with_columns(
-                pl.col("structure_id").replace_strict(ids),
-                *(
-                    pl.col(c.name).str.extract(r"^(-?\d+)").cast(pl.Int32)
-                    for c in table.columns
-                    if c.type == "integer"
-                ),
-                pl.col("^ec$").replace("?", ""),
-            )
-            return table, cells.unique(table.key)
-    raise InputError(path, "not one of SIFTS' pdb_chain files")
+    if _is_domain_list(path):
+        return CATH_DOMAINS, _read_domain_list(path)
+    with open_table(path, dict.fromkeys(_CHAIN, Field())) as (header, rows):
+        names = list(map(normal_name, header))
+        table = next((table for table, own in _COLUMNS.items() if set(own) <= set(names)), None)
+        if table is None:
+            expected = "; or ".join(", ".join(own).upper() for own in _COLUMNS.values())
+            raise InputError(path, f"not a SIFTS table, whose columns are {expected}")
+        own = [_COLUMNS[table].get(name, str(place)) for place, name in enumerate(names)]
+        cells = text_frame(rows, own)
+    return table, _parsed(path, table, cells).unique(table.key, maintain_order=True)
+
+
+def _parsed(path: Path, table: Table, cells: pl.DataFrame) -> pl.DataFrame:
+    ids = {name: archive_id(name) for name in cells["structure_id"].unique()}
+    columns = {name: pl.col(name) for name in table.column_names}
+    columns["structure_id"] = pl.col("structure_id").replace_strict(ids, return_dtype=pl.String)
+    for name in (column.name for column in table.columns if column.type == "integer"):
+        digits = pl.col(name).str.extract(r"^(-?\d{1,9})(?:[A-Za-z]|[.,]0{1,2})?$")
+        columns[name] = digits.cast(pl.Int32)
+    if table is SIFTS_EC:
+        columns["ec"] = pl.col("ec").replace("?", "")
+    rows = cells.select(**columns)
+    for given, name in _COLUMNS[table].items():
+        is_bad = rows[name].is_null()
+        if name in _AUTHOR_NUMBERS:
+            is_bad &= ~cells[name].is_in(["", "None", "NA"])
+        for line, text in cells.filter(is_bad).select("line", name).head(1).rows():
+            expected = "a PDB id" if name == "structure_id" else "a whole number"
+            raise InputError(path, f"line {line}: {given.upper()} is {text!r}, not {expected}")
+    return rows
+
+
+def _is_domain_list(path: Path) -> bool:
+    if format_suffix(path.name) in BINARY_SUFFIXES:
+        return False
+    with open_text(path) as text:
+        return bool(re.search(_CATH_LINE, text.read(10_000), re.MULTILINE))
+
+
+def _read_domain_list(path: Path) -> pl.DataFrame:
+    lines = pl.DataFrame({"text": read_text(path).splitlines()}).with_row_index("line", 1)
+    lines = lines.filter(pl.col("text").str.contains(r"^[^#\s]"))
+    parts = lines["text"].str.extract_groups(_CATH_LINE).struct.unnest()
+    for line in lines.filter(parts["1"].is_null())["line"].head(1):
+        raise InputError(path, f"line {line}: truncated, or not a line of CATH's domain list")
+    return parts.select(
+        cath_domain="1",
+        fold=pl.concat_str("2", "3", "4", separator="."),
+        superfamily=pl.concat_str("2", "3", "4", "5", separator="."),
+    ).unique("cath_domain", maintain_order=True)

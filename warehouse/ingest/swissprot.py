@@ -26,9 +26,9 @@ _WRAP_AT_HYPHEN = re.compile(r"(?<=\S-)\n(?!(?:and|or|to)\b)", re.I)
 _TAGS = re.compile(r" ?\{(ECO:[^}]*)\}")
 _DATE = re.compile(r"(\d\d)-([A-Z]{3})-(\d{4})")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
-_EC = re.compile(r"EC[= ](\d+(?:\.(?:n?\d+|-)){3})")
+EC_NUMBER = re.compile(r"EC[= ](\d+(?:\.(?:n?\d+|-)){3})")
 _FULL_NAME = re.compile(r"Full=(.*?);(?: |$)")
-_FRAGMENT = re.compile(r"Flags:.*Fragment|\((?:Fragment|FRAGMENT)[sS]?\)")
+FRAGMENT = re.compile(r"Flags:.*Fragment|\((?:Fragment|FRAGMENT)[sS]?\)")
 _GENE_FIELD = re.compile(r"(Name|Synonyms|OrderedLocusNames|ORFNames)=(.*?);(?: |$)")
 _TAXON = re.compile(r"NCBI_TaxID=(\d{1,9})")
 _PLACE = re.compile(r"(?:([\w-]+):)?[<>?]?(\d{0,9})(?:(?:\.\.| +)[<>?]?(\d{0,9}))?(?: |$)")
@@ -92,9 +92,9 @@ def _head(text: str) -> Record:
         "accession": accessions[0],
         "secondary_accessions": accessions[1:],
         "revised_on": _date(lines["DT"][-1]) if lines["DT"] else None,
-        "name": _name(description),
-        "is_fragment": bool(_FRAGMENT.search(description)),
-        "ec": list(dict.fromkeys(_EC.findall(description))),
+        "name": parse_name(description),
+        "is_fragment": bool(FRAGMENT.search(description)),
+        "ec": list(dict.fromkeys(EC_NUMBER.findall(description))),
         "gene_names": gene_names,
         "locus_tags": locus_tags,
         "organism": _untagged(_unwrap(lines["OS"])).removesuffix(".") or None,
@@ -120,13 +120,13 @@ def _body(text: str, accession: str) -> Record:
         "pdb_ids": list(dict.fromkeys(map(str.lower, pdb_ids))),
         "keywords": _items(_untagged(_unwrap_block(keywords[1], "KW"))) if keywords else [],
         "features": [
-            _feature(accession, number, kind, _unwrap_block(block, "FT"))
+            parse_feature(accession, number, kind, _unwrap_block(block, "FT"))
             for number, (kind, block) in enumerate(_FEATURE.findall(text, features_start), start=1)
         ],
     }
 
 
-def _feature(accession: str, number: int, kind: str, text: str) -> tuple:
+def parse_feature(accession: str, number: int, kind: str, text: str) -> tuple:
     """A row of `protein_features`, as a tuple because that is faster to hash and convert.
 
     `text` is `57..59 /note="Note"` or, before 2019, `57  59  Note. {evidence}.`
@@ -150,7 +150,7 @@ def _feature(accession: str, number: int, kind: str, text: str) -> tuple:
     return accession, number, kind, isoform, *span, note or None, *ligand, tags
 
 
-def _name(description: str) -> str | None:
+def parse_name(description: str) -> str | None:
     if full := _FULL_NAME.search(description):
         return full[1]
     # Before 2008: the name, and then its synonyms and parts in brackets.

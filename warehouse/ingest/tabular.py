@@ -1,22 +1,23 @@
-"""Tables as people and spreadsheets save them: CSV or TSV, with or without a title."""
+"""Tables as people and spreadsheets save them: text, Excel or Parquet, with or without a title."""
 
-import csv
-import io
 import itertools
 import re
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from warehouse.errors import InputError
-from warehouse.ingest.files import read_text
+from warehouse.ingest.sheets import EXCEL_SUFFIXES, PARQUET_SUFFIXES, Row, Sheet, open_sheets
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
-MAX_TITLE_LINES = 50
+if TYPE_CHECKING:
+    import polars as pl
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *EXCEL_SUFFIXES, *PARQUET_SUFFIXES)
+MAX_ROWS = 5_000_000  # SIFTS' largest table has about a million
+MAX_CELLS = 50_000_000
 REQUIRED = object()
 
-_SEPARATORS = "\t,;|"
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
@@ -57,39 +58,82 @@ def normal_name(text: str) -> str:
 
 def read_rows(path: Path, fields: Mapping[str, Field]) -> list[dict[str, Any]]:
     """One dictionary per row, with each of `fields` and the row's `line` in the file."""
-    stream = io.StringIO(read_text(path), newline=None)
-    skipped, separator, header = _find_header(path, stream, fields)
-    positions = _positions(path, header, fields)
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    rows = []
-    try:
-        for raw in reader:
-            cells = [
-                unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip() for cell in raw
-            ]
-            is_comment = cells and cells[0].startswith("#") and not any(cells[1:])
-            if not any(cells) or is_comment or cells == header:
-                continue
-            if any(cells[len(header) :]):
-                raise ValueError(f"{len(cells)} cells, but the header has {len(header)}")
-            if len(cells) <= max(positions.values()) and _is_cut_off(stream):
-                raise ValueError("the file is truncated: its last row stops short")
-            cells += [""] * (len(header) - len(cells))
-            row = {"line": skipped + reader.line_num}
-            for name, field in fields.items():
-                row[name] = _parse(name, field, cells[positions[name]] if name in positions else "")
-            rows.append(row)
-    except (ValueError, csv.Error) as error:
-        raise InputError(path, f"line {skipped + reader.line_num}: {error}") from error
-    if not rows:
+    return list(iter_rows(path, fields))
+
+
+def iter_rows(path: Path, fields: Mapping[str, Field]) -> Iterator[dict[str, Any]]:
+    with open_table(path, fields) as (header, rows):
+        positions = field_positions(path, header, fields)
+        for line, cells in rows:
+            row = {"line": line}
+            try:
+                for name, field in fields.items():
+                    text = cells[positions[name]] if name in positions else ""
+                    row[name] = _parse(name, field, text)
+            except ValueError as error:
+                raise InputError(path, f"line {line}: {error}") from error
+            yield row
+
+
+@contextmanager
+def open_table(
+    path: Path, fields: Mapping[str, Field]
+) -> Iterator[tuple[list[str], Iterator[Row]]]:
+    """The first line that names every required column, and the rows below it."""
+    required = [name for name, field in fields.items() if field.default is REQUIRED]
+    fewest_missing = required
+    with open_sheets(path) as sheets:
+        for sheet in sheets:
+            for header in sheet.opening:
+                names = set(map(normal_name, header[1]))
+                missing = [n for n in required if names.isdisjoint((n, *fields[n].aliases))]
+                if not missing:
+                    yield header[1], rows_below(path, sheet, header)
+                    return
+                fewest_missing = min(fewest_missing, missing, key=len)
+    raise InputError(
+        path,
+        f"no column named {', '.join(fewest_missing)}; "
+        f"expected a table with the columns {', '.join(required)}",
+    )
+
+
+def rows_below(path: Path, sheet: Sheet, header: Row) -> Iterator[Row]:
+    """The rows with data, each as wide as the header."""
+    header_line, names = header
+    width, count = len(names), 0
+    limit = min(MAX_ROWS, MAX_CELLS // width)
+    for line, cells in sheet.rows:
+        if line <= header_line or not any(cells) or cells == names:
+            continue
+        if cells[0].startswith("#") and not any(cells[1:]):
+            continue
+        if len(cells) != width:
+            if any(cells[width:]):
+                cause = f"line {line}: {len(cells)} cells, but the header has {width}"
+                raise InputError(path, cause)
+            cells = cells[:width] + [""] * (width - len(cells))
+        if (count := count + 1) > limit:
+            raise too_many_cells(path)
+        yield line, cells
+    if not count:
         raise InputError(path, "the table has a header but no rows")
-    return rows
 
 
-def _is_cut_off(stream: io.StringIO) -> bool:
-    """Whether the row just read ended the file, and with no line ending."""
-    stream.seek(stream.tell() - 1)
-    return stream.read(1) != "\n"
+def too_many_cells(path: Path) -> InputError:
+    return InputError(path, f"past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+
+
+def text_frame(rows: Iterator[Row], names: Sequence[str]) -> "pl.DataFrame":
+    """`rows` as columns of text, after a first column, `line`."""
+    import polars as pl
+
+    parts = []
+    while part := list(itertools.islice(rows, 500)):  # so few that they die before a collection
+        lines, cells = zip(*part, strict=True)
+        columns = dict(zip(names, zip(*cells, strict=True), strict=True))
+        parts.append(pl.DataFrame({"line": lines} | columns))
+    return pl.concat(parts, rechunk=True)
 
 
 def _parse(name: str, field: Field, text: str) -> Any:
@@ -101,28 +145,9 @@ def _parse(name: str, field: Field, text: str) -> Any:
         raise ValueError(f"{name} is {text[:40]!r}, but must be {error}") from error
 
 
-def _find_header(
-    path: Path, stream: io.StringIO, fields: Mapping[str, Field]
-) -> tuple[int, str, list[str]]:
-    """Read up to the first line that names every required column, under any separator."""
-    required = [name for name, field in fields.items() if field.default is REQUIRED]
-    fewest_missing = required
-    for number, line in enumerate(itertools.islice(stream, MAX_TITLE_LINES), start=1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
-            names = {normal_name(cell) for cell in cells}
-            missing = [n for n in required if names.isdisjoint((n, *fields[n].aliases))]
-            if not missing:
-                return number, separator, [cell.strip() for cell in cells]
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise InputError(
-        path,
-        f"no column named {', '.join(fewest_missing)}; "
-        f"expected a CSV or TSV table with the columns {', '.join(required)}",
-    )
-
-
-def _positions(path: Path, header: Sequence[str], fields: Mapping[str, Field]) -> dict[str, int]:
+def field_positions(
+    path: Path, header: Sequence[str], fields: Mapping[str, Field]
+) -> dict[str, int]:
     names = [normal_name(cell) for cell in header]
     positions = {}
     for name, field in fields.items():

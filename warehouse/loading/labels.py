@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from warehouse.errors import InputError, WarehouseError
+from warehouse.ids import UNIPROT_ACCESSION
 from warehouse.ingest.labels import read_labels
 from warehouse.ingest.tabular import TABLE_SUFFIXES
 from warehouse.loading.batch import Batch
@@ -15,8 +16,6 @@ from warehouse.loading.proteins import store_proteins, warn_of_kept_sequences
 from warehouse.loading.staging import staging
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.sequences import OLIGOMER_LABELS, PAPER_DATASET, PROTEINS, TEXT_DATASET
-
-_UNIPROT_ACCESSION = r"^([OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2})(-\d+)?$"
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +89,7 @@ def _contested(snapshot: Snapshot, sequences: pl.DataFrame, dataset: str) -> pl.
 
 def _refuse_borrowed_ids(batch: Batch, contested: pl.DataFrame) -> None:
     """A UniProt accession is one protein in any release, but two tables may both count from 1."""
-    own_ids = contested.filter(~pl.col("accession").str.contains(_UNIPROT_ACCESSION))
+    own_ids = contested.filter(~pl.col("accession").str.contains(f"^{UNIPROT_ACCESSION}$"))
     for row in own_ids.unique("path", keep="first", maintain_order=True).iter_rows(named=True):
         cause = (
             f"line {row['line']}: {row['accession']} has another sequence in the dataset "

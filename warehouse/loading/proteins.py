@@ -30,7 +30,7 @@ PROTEINS_PER_FILE = 50_000
 MIN_PARALLEL_CHUNKS = 16  # fewer are parsed in the time that workers take to start
 TYPICAL_COMPRESSION = 6
 
-_RANKS = {"labels": 0, "fasta": 1, "swissprot": 2}
+_RANKS = {"labels": 0, "fasta": 1, "table": 2, "swissprot": 3}
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ logger = logging.getLogger(__name__)
 def load_proteins(
     writer: Writer, paths: Sequence[str | os.PathLike[str]], *, jobs: int | None
 ) -> Batch:
-    """Store the entries of Swiss-Prot flat files and FASTA files."""
+    """Store the entries of FASTA files, and of UniProt's flat files, XML, JSON and tables."""
     batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
     sizes = [_expected_chunks(source) for source in batch.sources]
     results = run_tasks(

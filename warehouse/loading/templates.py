@@ -8,6 +8,7 @@ import polars as pl
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.files import Source, format_suffix, open_text
+from warehouse.ingest.sheets import BINARY_SUFFIXES
 from warehouse.ingest.sites import Rows, read_template_residues
 from warehouse.ingest.tabular import TABLE_SUFFIXES
 from warehouse.ingest.templates.cutting import AtomsByResidue, atoms_by_residue, cut_template
@@ -130,6 +131,8 @@ def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:
 
 
 def _has_atom_lines(source: Source) -> bool:
+    if format_suffix(source.name) in BINARY_SUFFIXES:
+        return False
     with open_text(source.path) as text:
         return "\nATOM  " in "\n" + text.read(10_000)
 

@@ -18,7 +18,9 @@ PROTEINS = Table(
         ACCESSION,
         Column("entry_name", "varchar", "UniProt's entry name, such as BGAL_ECOLI"),
         Column("name", "varchar", "Recommended name, or a FASTA header's description"),
-        Column("origin", "varchar", "swissprot (a flat file), fasta or labels (a label table)"),
+        Column(
+            "origin", "varchar", "swissprot (a whole entry), table (an export), fasta or labels"
+        ),
         Column("is_reviewed", "boolean", "True for Swiss-Prot, false for TrEMBL"),
         Column("is_fragment", "boolean", "Whether the sequence is incomplete"),
         Column("revised_on", "date", "Date of the entry's latest revision"),
