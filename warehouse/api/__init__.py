@@ -5,6 +5,7 @@ Heavy libraries are imported where they are used, so that commands start fast.
 
 from typing import TYPE_CHECKING
 
+from warehouse.api.analysis import Analysing
 from warehouse.api.build import Building
 from warehouse.api.ingest import Ingesting
 from warehouse.api.predict import Predicting
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 
 class Warehouse(
+    Analysing,
     Ingesting,
     Building,
     Predicting,

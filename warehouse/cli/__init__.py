@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, ingest, matches, predict, query
+from warehouse.cli import analysis, build, demo, ingest, matches, predict, query
 from warehouse.cli.output import printable
 
 
@@ -51,6 +51,7 @@ def main(ctx: click.Context, store: Path | None) -> None:
 for _command in (
     demo.demo,
     ingest.ingest,
+    analysis.export,
     build.build,
     matches.scan,
     matches.search,

@@ -97,7 +97,9 @@ class Output(NamedTuple):
             return
         if self.layout in ("csv", "tsv"):
             rows = _without_formulas(rows)
-        rows.query("result", f"copy result to {literal(str(path))} ({_COPY_OPTIONS[self.layout]})")
+        rows.query(
+            "_result", f"copy _result to {literal(str(path))} ({_COPY_OPTIONS[self.layout]})"
+        )
 
 
 def _without_formulas(rows: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":

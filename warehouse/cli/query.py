@@ -15,14 +15,22 @@ logger = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("query")
+@click.argument("query", required=False)
 @click.option("--snapshot", type=int, metavar="N", help="Query the store as it was then.")
 @prints_rows
 @click.pass_obj
-def sql(warehouse: Warehouse, query: str, snapshot: int | None, output: Output) -> None:
-    """Run a DuckDB QUERY; `-` reads it from stdin. Try "show tables"."""
+def sql(warehouse: Warehouse, query: str | None, snapshot: int | None, output: Output) -> None:
+    """Run a DuckDB QUERY; `-` reads it from stdin. Try "show tables".
+
+    With no QUERY, open a prompt with history and completion.
+    """
     with warehouse.session(snapshot) as session:
-        output.write(session.execute(sys.stdin.read() if query == "-" else query))
+        if query is None and sys.stdin.isatty():
+            from warehouse.cli.prompt import run_prompt
+
+            run_prompt(session, output)
+        else:
+            output.write(session.execute(sys.stdin.read() if query in (None, "-") else str(query)))
 
 
 @click.command()

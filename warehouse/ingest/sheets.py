@@ -35,6 +35,7 @@ class Sheet(NamedTuple):
     name: str  # the worksheet's, or the separator
     opening: list[Row]
     rows: Iterator[Row]  # all of them, the opening included; read those of one sheet only
+    is_text: bool = False
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def _text_sheets(path: Path, text: IO[str]) -> Iterator[Sheet]:
     for separator in _SEPARATORS:
         reader = csv.reader(opening, delimiter=separator, skipinitialspace=True)
         first = [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
-        yield Sheet(separator, first, _text_rows(path, opening, lines, separator))
+        yield Sheet(separator, first, _text_rows(path, opening, lines, separator), is_text=True)
 
 
 def _lines(path: Path, text: IO[str]) -> Iterator[str]:

@@ -21,7 +21,7 @@ REQUIRED = object()
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
-_NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "?"}
+NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "?"}
 
 
 class Field(NamedTuple):
@@ -48,7 +48,7 @@ def truth(text: str) -> bool:
 
 def means_nothing(text: str) -> bool:
     """Whether `text` is how R, pandas, a spreadsheet or mmCIF writes an absent value."""
-    return text.lower() in _NO_VALUE
+    return text.lower() in NO_VALUE
 
 
 def normal_name(text: str) -> str:

@@ -7,7 +7,7 @@ import duckdb
 
 from warehouse.hashing import hash_values
 from warehouse.sql.connection import OFFLINE, define_all
-from warehouse.sql.definitions import all_names, file_views
+from warehouse.sql.definitions import all_names, file_views, macros
 from warehouse.store import Snapshot
 
 logger = logging.getLogger(__name__)
@@ -18,7 +18,12 @@ def renew_catalog(snapshot: Snapshot) -> None:
     catalog = snapshot.root / "catalog.duckdb"
     stamp_path = snapshot.root / "catalog.stamp"
     stamp = hash_values(
-        str(snapshot.root), snapshot.number, snapshot.created_at, all_names(), file_views()
+        str(snapshot.root),
+        snapshot.number,
+        snapshot.created_at,
+        all_names(),
+        file_views(),
+        macros(),
     )
     if snapshot.number == 0 or not os.access(snapshot.root, os.W_OK):
         return

@@ -1,5 +1,6 @@
 """In-memory DuckDB connections with views of one snapshot."""
 
+import functools
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,8 +11,11 @@ import duckdb
 
 from warehouse.errors import QueryError
 from warehouse.sql import definitions
+from warehouse.sql.annotations import SOURCE_VIEW, annotation_statements
+from warehouse.sql.hints import with_hints
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
+from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,6 +40,8 @@ def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> Non
         )
     ]
     connection.execute(";\n".join(["begin", *statements, "commit"]))
+    for statement in annotation_statements(connection, snapshot).values():
+        connection.execute(statement)
 
 
 class Session:
@@ -46,20 +52,28 @@ class Session:
         self.snapshot = snapshot
         self._defined: set[str] = set()
 
+    @functools.cached_property
+    def annotations(self) -> dict[str, str]:
+        """The names of the user's own tables, with the statements that create their views."""
+        if self.snapshot.row_count(ANNOTATION_COLUMNS):
+            self._define([ANNOTATION_COLUMNS.name])
+        return annotation_statements(self.connection, self.snapshot)
+
+    def names(self) -> list[str]:
+        """Every table and view that a query can use."""
+        return [*definitions.all_names(), *self.annotations]
+
+    def explain(self, error: Exception) -> str:
+        return with_hints(str(error), self.names)
+
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """Run `query`. A statement that returns nothing gives a relation without rows."""
         if _READS_CATALOG.search(query):
             self._define(definitions.all_names(), with_comments=True)
+            self._define_annotations(self.annotations)
         self._define(definitions.names_in(query))
-        try:
-            result = self.connection.sql(query, params=parameters)
-        except duckdb.CatalogException:
-            # DuckDB suggests near-miss names, but only among the views that exist.
-            self._define(definitions.all_names())
-            last = self.connection.extract_statements(query)[-1]
-            if last.type == duckdb.StatementType.SELECT and last.query.strip() == query.strip():
-                self.connection.sql(query, params=parameters)
-            raise
+        self._define_annotations(re.findall(r"\w+", query.lower()))
+        result = self.connection.sql(query, params=parameters)
         return self.connection.sql("select true as done limit 0") if result is None else result
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:
@@ -74,7 +88,7 @@ class Session:
         # Selecting from the result numbers its repeated column names, which Polars refuses.
         rows: Any = self.execute(query, parameters)
         if len(set(rows.columns)) < len(rows.columns):
-            rows = rows.query("result", "from result")
+            rows = rows.query("_result", "from _result")
         return pl.DataFrame(rows.to_arrow_table())
 
     def materialize(self, *names: str) -> None:
@@ -88,12 +102,18 @@ class Session:
         self.connection.register(table.name, rows)
         self._defined.add(table.name)
 
+    def _define_annotations(self, words: Iterable[str]) -> None:
+        for name in (self.annotations.keys() & set(words)) - self._defined:
+            self._define([SOURCE_VIEW])
+            self.connection.execute(self.annotations[name])
+            self._defined.add(name)
+
     def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
         for name in definitions.with_inputs(names):
             if name not in self._defined:
                 self.connection.execute(definitions.create_statement(self.snapshot, name))
                 self._defined.add(name)
-            if with_comments:
+            if with_comments and name not in definitions.macros():
                 self.connection.execute(
                     ";".join(definitions.comment_statements(self.snapshot, name))
                 )
@@ -108,7 +128,8 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
             config["threads"] = threads
         with duckdb.connect(config=config) as connection:
             connection.execute("set enable_progress_bar = false")
+            session = Session(connection, snapshot)
             try:
-                yield Session(connection, snapshot)
+                yield session
             except duckdb.Error as error:
-                raise QueryError(str(error)) from error
+                raise QueryError(session.explain(error)) from error

@@ -31,8 +31,18 @@ def identifier(name: str) -> str:
 @functools.cache
 def file_views() -> dict[str, View]:
     """The views in `views/`. The comment that opens a file is its view's description."""
+    return _read_folder("views")
+
+
+@functools.cache
+def macros() -> dict[str, View]:
+    """The macros in `macros/`. Each file has what follows `create macro NAME`."""
+    return _read_folder("macros")
+
+
+def _read_folder(name: str) -> dict[str, View]:
     views = {}
-    for path in sorted(Path(__file__).with_name("views").rglob("*.sql")):
+    for path in sorted(Path(__file__).with_name(name).rglob("*.sql")):
         heading, _, query = path.read_text(encoding="utf-8").partition("\n\n")
         description = " ".join(line.removeprefix("-- ") for line in heading.splitlines())
         views[path.stem] = View(description, query)
@@ -44,9 +54,9 @@ def all_names() -> list[str]:
 
 
 def names_in(query: str) -> list[str]:
-    """The tables and views whose names occur as words in `query`."""
+    """The tables, views and macros whose names occur as words in `query`."""
     words = set(re.findall(r"\w+", query.lower()))
-    return [name for name in all_names() if name in words]
+    return [name for name in (*all_names(), *macros()) if name in words]
 
 
 def with_inputs(names: Iterable[str]) -> list[str]:
@@ -65,10 +75,14 @@ def with_inputs(names: Iterable[str]) -> list[str]:
 
 
 def create_statement(snapshot: Snapshot, name: str) -> str:
+    if name in macros():
+        return f"create macro {name}{macros()[name].query}"
     return f"create view {name} as {_view(snapshot, name).query}"
 
 
 def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
+    if name in macros():
+        return []
     columns = TABLES[name].columns if name in TABLES else ()
     return [
         f"comment on view {name} is {literal(_view(snapshot, name).description)}",
@@ -79,13 +93,14 @@ def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
     ]
 
 
+@functools.cache
 def _inputs(name: str) -> list[str]:
-    if name not in file_views():
+    if not (view := file_views().get(name) or macros().get(name)):
         return []
-    sources = re.findall(
-        r"\b(?:from|join|unpivot)\s+(\w+)", re.sub("--.*", "", file_views()[name].query)
-    )
-    return [source for source in all_names() if source in sources and source != name]
+    query = re.sub("--.*", "", view.query)
+    sources = re.findall(r"\b(?:from|join|unpivot)\s+(\w+)", query)
+    views = [source for source in all_names() if source in sources and source != name]
+    return views + [macro for macro in macros() if f"{macro}(" in query]
 
 
 def _view(snapshot: Snapshot, name: str) -> View:

@@ -6,8 +6,17 @@ from warehouse.errors import WarehouseError
 from warehouse.steps import quaternary, sites
 from warehouse.steps.step import Step
 from warehouse.store import Snapshot
+from warehouse.store.tables.sequences import PROTEINS
+from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
+from warehouse.store.tables.structures import STRUCTURES
 
-STEPS = {step.name: step for step in (*sites.STEPS, *quaternary.STEPS)}
+MAPPING_STEP = Step(
+    "uniprot_mapping",
+    "sites",
+    "mapping",
+    (STRUCTURES, PROTEINS, SIFTS_UNIPROT, SIFTS_EC, SIFTS_CATH),
+)
+STEPS = {step.name: step for step in (*sites.STEPS, MAPPING_STEP, *quaternary.STEPS)}
 STEP_NAMES = list(dict.fromkeys([*(step.group for step in STEPS.values()), *STEPS]))
 
 

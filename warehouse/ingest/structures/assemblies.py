@@ -1,5 +1,6 @@
 """The copies of chains that complete a file's biological assemblies."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -66,24 +67,50 @@ def symmetry_copies(
     return [SymmetryCopy(*key, motion) for key, motion in sorted(copies.items())]
 
 
+def assembly_members(structure: gemmi.Structure, residues: Residues) -> dict[int, tuple[str, int]]:
+    """Each protein chain's first assembly, and its number of copies there.
+
+    An assembly is left out if it regroups chains of an earlier one, or names one that was cut out
+    of the file: its members would not add up to it.
+    """
+    members: dict[int, tuple[str, int]] = {}
+    pairs = _protein_chains(residues) if len(structure.assemblies) else set()
+    present = {chain.name for chain in structure[0]}
+    for assembly in structure.assemblies:
+        copies: Counter[int] = Counter()
+        for generator in assembly.generators:
+            copies.update(dict.fromkeys(_named_chains(generator, pairs), len(generator.operators)))
+        is_whole = all(present.issuperset(generator.chains) for generator in assembly.generators)
+        if is_whole and members.keys().isdisjoint(copies):
+            members |= {chain: (assembly.name, count) for chain, count in copies.items()}
+    return members
+
+
+def _protein_chains(residues: Residues) -> set[tuple[int, int]]:
+    """The pairs of chain and subchain that hold protein."""
+    columns = (c[residues.is_in_protein].tolist() for c in (residues.chain, residues.subchain))
+    return set(zip(*columns, strict=True))
+
+
+def _named_chains(generator: gemmi.Assembly.Gen, pairs: set[tuple[int, int]]) -> set[int]:
+    chains = {int(pack(name)) for name in generator.chains}
+    subchains = {int(pack(name)) for name in generator.subchains}
+    return {chain for chain, subchain in pairs if chain in chains or subchain in subchains}
+
+
 def _images(structure: gemmi.Structure, residues: Residues) -> Iterator[tuple[int, np.ndarray]]:
     """(chain, motion) for each chain's neighbours in the first assembly that holds it."""
     generators = [generator for item in structure.assemblies for generator in item.generators]
     if all(op.transform.is_identity() for generator in generators for op in generator.operators):
         return
-    chains, subchains = (
-        c[residues.is_in_protein].tolist() for c in (residues.chain, residues.subchain)
-    )
-    chain_of = dict(zip(subchains, chains, strict=True))
-    unplaced = set(chains)
-    present = set(chains)
+    pairs = _protein_chains(residues)
+    unplaced = {chain for chain, _ in pairs}
     for assembly in structure.assemblies:
         members = []
         for generator in assembly.generators:
-            named = {int(pack(name)) for name in generator.chains}
-            named |= {chain_of.get(int(pack(name)), -1) for name in generator.subchains}
+            named = _named_chains(generator, pairs)
             motions = [_matrix(operator.transform) for operator in generator.operators]
-            members += [(c, m) for m in motions if _is_rigid(m) for c in sorted(named & present)]
+            members += [(c, m) for m in motions if _is_rigid(m) for c in sorted(named)]
         # An assembly may move a chain; its neighbours then move back with it.
         homes: dict[int, np.ndarray] = {}
         for chain, motion in members:

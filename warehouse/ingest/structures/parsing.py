@@ -12,7 +12,7 @@ from warehouse.errors import InputError
 from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id, to_pdb_id
 from warehouse.ingest.files import Source, strip_suffixes
-from warehouse.ingest.structures.assemblies import SymmetryCopy, symmetry_copies
+from warehouse.ingest.structures.assemblies import SymmetryCopy, assembly_members, symmetry_copies
 from warehouse.ingest.structures.header import read_header
 from warehouse.ingest.structures.model import Atoms, Residues, first_model
 
@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     plddt: np.ndarray  # per residue; NaN unless the structure is predicted
     uniprot: list[tuple[str, str, int, int, int | None]]  # as in `Header`
     copies: list[SymmetryCopy]
+    assemblies: dict[int, tuple[str, int]]  # by packed chain: its assembly, and its copies there
 
 
 def structure_id_of(source: Source) -> str:
@@ -45,6 +46,7 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
         atoms, residues = first_model(structure)
         header = read_header(structure, block, text)
         copies = symmetry_copies(structure, atoms, residues)
+        assemblies = assembly_members(structure, residues)
     except (RuntimeError, ValueError, IndexError) as error:
         raise InputError(path, " ".join(str(error).split())) from error
     plddt = residues.confidence(atoms)
@@ -67,7 +69,7 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
         "source_path": str(path),
         "geometry_hash": hash_bytes(*geometry),
     }
-    return Entry(row, atoms, residues, plddt, header.uniprot, copies)
+    return Entry(row, atoms, residues, plddt, header.uniprot, copies, assemblies)
 
 
 def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:

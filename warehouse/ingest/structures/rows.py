@@ -92,12 +92,15 @@ def _describe_chains(
             columns[1, covered] = accessions.setdefault(accession, len(accessions))
             if uniprot_first is not None and np.all(residues.insertion[covered] <= ord(" ")):
                 columns[2, covered] = residues.number[covered] - first + uniprot_first
+        assembly, copies = entry.assemblies.get(packed, (None, None))
         chain_rows.append(
             {
                 "structure_id": entry.row["structure_id"],
                 "chain": unpack(packed),
                 "sequence": _LETTERS[residues.parent[members]].tobytes().decode(),
                 "uniprot_accession": max(coverage, key=coverage.__getitem__, default=None),
+                "assembly": assembly,
+                "assembly_copies": copies,
             }
         )
     return columns

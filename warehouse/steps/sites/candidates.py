@@ -49,11 +49,12 @@ def run(writer: Writer, jobs: int | None) -> str:
     hashes = dict(zip(structures["structure_id"], structures["geometry_hash"], strict=True))
     sizes = dict(zip(structures["structure_id"], structures["atom_count"], strict=True))
     # Ingest retires the searches of changed structures, and the candidates of changed templates.
-    reached = {
-        row["structure_id"]: row["template_revision"]
+    past = {
+        row["structure_id"]: row
         for row in snapshot.read(SEARCHES).to_pylist()
         if method.items() <= row.items()
     }
+    reached = {name: row["template_revision"] for name, row in past.items()}
     pending: dict[int, list[str]] = {}
     for structure_id in sorted(sizes):
         if reached.get(structure_id, 0) < revision:
@@ -71,6 +72,7 @@ def run(writer: Writer, jobs: int | None) -> str:
         rows = [
             {"structure_id": name, "geometry_hash": hashes[name], "template_revision": revision}
             | method
+            | _history(past.get(name, {}), writer.snapshot.number + 1, revision)
             for name in result.searched
         ]
         for table in MATCH_TABLES:
@@ -87,6 +89,12 @@ def run(writer: Writer, jobs: int | None) -> str:
         writer.commit()
         raise BatchError(failures, outcome)
     return outcome
+
+
+def _history(past: dict, snapshot: int, revision: int) -> dict[str, list[int]]:
+    """The columns of `searches` from which `site_arrivals` tells when a match was first found."""
+    latest = {"snapshots": snapshot, "template_revisions": revision}
+    return {name: [*past.get(name, []), value] for name, value in latest.items()}
 
 
 def read_batch(

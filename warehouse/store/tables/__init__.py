@@ -2,7 +2,9 @@
 
 from warehouse.store.schema import Table
 from warehouse.store.tables import (
+    annotations,
     bookkeeping,
+    mappings,
     quaternary,
     sequences,
     sifts,
@@ -13,7 +15,10 @@ from warehouse.store.tables import (
 
 TABLES: dict[str, Table] = {
     table.name: table
-    for module in (structures, sites, site_models, sequences, quaternary, sifts, bookkeeping)
+    for module in (
+        *(structures, sites, site_models, sequences, quaternary),
+        *(sifts, mappings, annotations, bookkeeping),
+    )
     for table in vars(module).values()
     if isinstance(table, Table)
 }

@@ -87,6 +87,12 @@ SEARCHES = Table(
         STRUCTURE_ID,
         Column("geometry_hash", "varchar", "The structure's geometry when it was searched"),
         Column("template_revision", "integer", "All templates up to this revision were searched"),
+        Column(
+            "snapshots", "integer[]", "The snapshot that each search of this geometry went into"
+        ),
+        Column(
+            "template_revisions", "integer[]", "The template_revision of each of those searches"
+        ),
         Column("settings", "varchar", "The search settings, as JSON"),
         Column("version", "integer", "Version of the search"),
     ),

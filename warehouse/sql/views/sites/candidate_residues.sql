@@ -11,6 +11,6 @@ with matched as (
     from candidates
 )
 
-select matched.*, residues.* exclude (structure_id, residue_index)
+select matched.*, uniprot_residues.* exclude (structure_id, residue_index)
 from matched
-join residues using (structure_id, residue_index)
+join uniprot_residues using (structure_id, residue_index)

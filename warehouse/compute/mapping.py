@@ -1,0 +1,92 @@
+"""Give a chain's residues their positions in a protein's sequence. 0 stands for no position."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+MIN_IDENTITY = 0.8  # leaves room for engineered mutants and sequence conflicts
+MAX_GAP = 50  # unseen residues that are marked before aligning
+
+
+class Chain(NamedTuple):
+    """The residues that have coordinates."""
+
+    sequence: str
+    numbers: np.ndarray  # the author's
+    has_insertion: np.ndarray
+
+
+class Placement(NamedTuple):
+    method: str | None
+    positions: np.ndarray
+    identity: float | None = None
+    identical: int = 0
+
+
+def offset_positions(chain: Chain, segments: list[dict]) -> np.ndarray:
+    """From the rows of `sifts_uniprot` whose author numbers, indexes and positions run in step."""
+    positions = np.zeros(len(chain.numbers), np.int32)
+    for row in segments:
+        first, last = row["first_number"], row["last_number"]
+        if first is None or last is None:
+            continue
+        spans = {row[f"last_{name}"] - row[f"first_{name}"] for name in ("index", "position")}
+        covered = (first <= chain.numbers) & (chain.numbers <= last)
+        if spans == {last - first} and not chain.has_insertion[covered].any():
+            positions[covered] = chain.numbers[covered] - first + row["first_position"]
+    return positions
+
+
+def place(chain: Chain, protein: str | None, stated: dict[str, np.ndarray]) -> Placement:
+    """The best of the `stated` positions and an alignment, by the residues that they get right.
+
+    Without the protein's sequence nothing can be checked, so the fullest statement is taken.
+    """
+    nothing = Placement(None, np.zeros(len(chain.numbers), np.int32))
+    options = [Placement(method, places) for method, places in stated.items() if places.any()]
+    if protein is None:
+        return max(options, key=lambda option: np.count_nonzero(option.positions), default=nothing)
+    options = [_checked(chain, protein, *option[:2]) for option in options]
+    if not any(option.identical == len(chain.numbers) for option in options):
+        options.append(_checked(chain, protein, "alignment", _aligned(chain, protein)))
+    good = [option for option in options if (option.identity or 0) >= MIN_IDENTITY]
+    return max(good, key=lambda option: option.identical, default=nothing)
+
+
+def runs(indexes: np.ndarray, positions: np.ndarray) -> list[tuple[int, int, int]]:
+    """First index, last index and first position of each run in which both go up by one."""
+    indexes, positions = indexes[positions > 0], positions[positions > 0]
+    breaks = np.flatnonzero((np.diff(indexes) != 1) | (np.diff(positions) != 1)) + 1
+    edges = zip([0, *breaks], [*breaks, len(indexes)], strict=True)
+    return [(int(indexes[a]), int(indexes[b - 1]), int(positions[a])) for a, b in edges if a < b]
+
+
+def _checked(chain: Chain, protein: str, method: str | None, positions: np.ndarray) -> Placement:
+    positions = np.where(positions <= len(protein), positions, 0)
+    letters = np.frombuffer(chain.sequence.encode(), np.uint8)
+    facing = np.frombuffer(b"\0" + protein.encode(), np.uint8)[positions]
+    identical = int(np.count_nonzero(letters == facing))
+    return Placement(method, positions, identical / max(np.count_nonzero(positions), 1), identical)
+
+
+def _aligned(chain: Chain, protein: str) -> np.ndarray:
+    count = len(chain.sequence)
+    if protein.count(chain.sequence) == 1:
+        return np.arange(count, dtype=np.int32) + protein.index(chain.sequence) + 1
+    # An X for each skipped number keeps the residues beside an unseen loop on their own side of it.
+    steps = np.clip(np.diff(chain.numbers, prepend=chain.numbers[0]), 1, MAX_GAP + 1)
+    places = np.cumsum(steps) - 1
+    padded = np.full(places[-1] + 1, ord("X"), np.uint8)
+    padded[places] = np.frombuffer(chain.sequence.encode(), np.uint8)
+    return _positions(padded.tobytes().decode(), protein)[places]
+
+
+@functools.lru_cache(maxsize=256)  # the chains of one entry are often alike
+def _positions(sequence: str, protein: str) -> np.ndarray:
+    from warehouse.compute.homology import align
+
+    alignment = align(sequence, protein)
+    positions = np.zeros(len(sequence), np.int32)
+    positions[alignment.a_positions] = alignment.b_positions + 1
+    return positions

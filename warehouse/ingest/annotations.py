@@ -1,0 +1,176 @@
+"""Any table, with its header found and its columns named and typed."""
+
+import logging
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+import polars as pl
+
+from warehouse.errors import InputError
+from warehouse.ids import UNIPROT_ACCESSION
+from warehouse.ingest import tabular
+from warehouse.ingest.files import format_suffix
+from warehouse.ingest.sheets import PARQUET_SUFFIXES, Row, Sheet, open_parquet, open_sheets
+
+MAX_COLUMNS = 2000
+
+_WHOLE = r"^[+-]?(?:0|[1-9]\d{0,17})(?:\.0*)?$"
+_NUMBER = r"(?i)^[+-]?(?:(?:(?:0|[1-9]\d{0,17})(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?|inf)$"
+_GROUPED = r"^[+-]?[1-9]\d{0,2}(?:,\d{3})+$"
+# Columns of ids, which can look like numbers: chain 1, EC 3.4, the entry 1e10.
+_ID_COLUMN = re.compile(
+    r"(?:^|_)(?:chain|ec|pdb|pdbid|accession|locus|insertion)(?:_id|_code|_tag|_number)?$"
+)
+
+logger = logging.getLogger(__name__)
+
+
+class Annotations(NamedTuple):
+    headers: list[str]
+    given: pl.DataFrame  # text, under names that SQL can use
+    cells: pl.DataFrame  # the same, spelled so that each column casts to its type
+    types: list[str]
+
+
+def read_annotations(path: Path, sheet: str | None, header_line: int | None) -> Annotations:
+    if format_suffix(path.name) in PARQUET_SUFFIXES:
+        return _read_parquet(path)
+    with open_sheets(path) as sheets:
+        chosen = _choose_sheet(path, list(sheets), sheet)
+        line, headers = _find_header(path, chosen, header_line)
+        rows = tabular.rows_below(path, chosen, (line, headers))
+        given = tabular.text_frame(rows, [str(place) for place in range(len(headers))]).drop("line")
+    kept = [n for n, header in enumerate(headers) if header or (given[:, n] != "").any()]
+    headers, given = [headers[n] for n in kept], given[:, kept].select(pl.all().replace("", None))
+    given.columns = _column_names(headers)
+    types, cells = zip(*(_typed(path, column) for column in given), strict=True)
+    return Annotations(headers, given, pl.DataFrame(list(cells)), list(types))
+
+
+def _read_parquet(path: Path) -> Annotations:
+    with open_parquet(path) as parquet:
+        headers, count = parquet.schema_arrow.names, parquet.metadata.num_rows
+        if count > tabular.MAX_ROWS or count * len(headers) > tabular.MAX_CELLS:
+            raise tabular.too_many_cells(path)
+        _check_width(path, len(headers))
+        rows = parquet.read().rename_columns(_column_names(headers))
+    if not count:
+        raise InputError(path, "the table has a header but no rows")
+    try:
+        with duckdb.connect() as connection:
+            relation = connection.from_arrow(rows)
+            types = [str(kind).replace('"NULL"', "VARCHAR") for kind in relation.types]
+            cells = pl.DataFrame(relation.project("columns(*)::varchar").to_arrow_table())
+    except duckdb.Error as error:
+        raise InputError(path, str(error)) from error
+    return Annotations(headers, cells, cells, types)
+
+
+def _choose_sheet(path: Path, sheets: list[Sheet], name: str | None) -> Sheet:
+    """The worksheet `name` or the only one with content; of text, the best separator."""
+    if name is None and sheets[0].is_text:
+        return max(sheets, key=_regularity)
+    filled = [s for s in sheets if not s.is_text and any(any(cells) for _, cells in s.opening)]
+    wanted = [sheet for sheet in filled if name is None or sheet.name.lower() == name.lower()]
+    if len(wanted) == 1:
+        return wanted[0]
+    if not filled:
+        raise InputError(path, "it has no worksheet with any content")
+    names = ", ".join(sheet.name for sheet in filled)
+    raise InputError(path, f"choose one of its worksheets with --sheet: {names}")
+
+
+def _content(sheet: Sheet) -> list[Row]:
+    return [(line, cells) for line, cells in sheet.opening if any(cells)]
+
+
+def _regularity(sheet: Sheet) -> int:
+    """How many rows the separator cuts into the same number of cells, if that is most of them."""
+    widths = Counter(len(cells) for _, cells in _content(sheet) if len(cells) > 1)
+    count = max(widths.values(), default=0)
+    return (
+        count
+        if 2 * count >= sum(not cells[0].startswith("#") for _, cells in _content(sheet)) - 4
+        and count > 1
+        else 0
+    )
+
+
+def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
+    """The first row that fills over half of the table's width, which a title does not."""
+    rows = _content(sheet)
+    if not rows:
+        raise InputError(path, "the file is empty")
+    width = max(sum(map(bool, cells)) for _, cells in rows if not _is_remark(cells, rows))
+    lines = {line for line, _ in rows}
+    for place, (line, cells) in enumerate(rows):
+        filled = sum(map(bool, cells)) + (not cells[0])  # pandas leaves its index unnamed
+        stands_apart = line + 1 not in lines or cells[0].startswith("#")
+        is_title = 2 * filled <= width or (stands_apart and filled < width)
+        if width == 1:
+            is_title = stands_apart and place + 2 < len(rows)
+        if line == header_line or (header_line is None and not is_title):
+            break
+    else:
+        raise InputError(path, "no header was found; give its line with --header-line")
+    if header_line is None and (ids := [c for c in cells if re.fullmatch(UNIPROT_ACCESSION, c)]):
+        raise InputError(
+            path,
+            f"line {line} holds {ids[0]}, so it is no header; add a line of column names, "
+            "or confirm this one with --header-line",
+        )
+    if not sheet.is_text:  # a worksheet's row stops at its last value
+        cells = cells + [""] * (max(len(cells) for _, cells in rows) - len(cells))
+    _check_width(path, len(cells))
+    return line, cells
+
+
+def _is_remark(cells: list[str], rows: list[Row]) -> bool:
+    return cells[0].startswith("#") and cells is not rows[-1][1]
+
+
+def _check_width(path: Path, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(path, f"{width:,} columns, which is past the limit of {MAX_COLUMNS:,}")
+
+
+def _column_names(headers: list[str]) -> list[str]:
+    names: list[str] = []
+    for place, header in enumerate(headers, start=1):
+        name = tabular.normal_name(header) or f"column_{place}"
+        names.append(unused_name("_" * name[0].isdigit() + name, names))
+    return names
+
+
+def unused_name(name: str, taken: list[str]) -> str:
+    spellings = (name, *(f"{name}_{number}" for number in range(2, len(taken) + 2)))
+    return next(spelling for spelling in spellings if spelling not in taken)
+
+
+def _typed(path: Path, column: pl.Series) -> tuple[str, pl.Series]:
+    """The narrowest type that holds every value unharmed; 007 stays text."""
+    lower = column.str.to_lowercase()
+    values = lower.set(lower.is_in(tabular.NO_VALUE).fill_null(True), None)  # type: ignore[arg-type]
+    if _ID_COLUMN.search(column.name) or values.null_count() == len(values):
+        return "VARCHAR", column
+    if values.is_in(["true", "false", "yes", "no"]).all():
+        return "BOOLEAN", values.is_in(["true", "yes"]).cast(pl.String)
+    is_iso = values.str.contains(r"^\d{4}-\d\d-\d\d$").all()
+    if is_iso and values.str.to_date("%F", strict=False).null_count() == values.null_count():
+        return "DATE", values
+    numbers = values.str.replace("−", "-")
+    with_comma = numbers.filter(numbers.str.contains(",").fill_null(False))
+    if len(with_comma) and with_comma.str.contains(_GROUPED).all():
+        logger.warning(
+            "%s: %s stays text, since the comma in %s may mark thousands or decimals",
+            *(path, column.name, with_comma[0]),
+        )
+        return "VARCHAR", column
+    if not numbers.str.contains(".", literal=True).any():
+        numbers = numbers.str.replace(",", ".")
+    if numbers.str.contains(_WHOLE).all():
+        return "BIGINT", numbers.str.replace(r"\.0*$", "")
+    return ("DOUBLE", numbers) if numbers.str.contains(_NUMBER).all() else ("VARCHAR", column)

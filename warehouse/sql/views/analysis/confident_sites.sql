@@ -1,0 +1,56 @@
+-- One row per physical site with a probability of 0.5 or more and, in a model, pLDDT of 70 or
+-- more, with the protein of its first residue. ec is the template's and protein_ec the protein's,
+-- from UniProt and SIFTS. ec_status is `has EC`, `no EC`, or `unknown` when neither is loaded for it.
+
+with sites as (
+    select
+        * exclude (
+            is_confident, template_residue, chain, residue_number, insertion_code, residue_name,
+            accession, uniprot_position
+        ),
+        arg_min(chain, template_residue) as chain,
+        arg_min(accession, template_residue) as mapped_accession,
+        list((accession, uniprot_position) order by template_residue) as places
+    from confident_site_residues
+    group by all
+),
+
+only_proteins as (
+    select structure_id, chain, any_value(accession) as accession
+    from chain_proteins
+    group by structure_id, chain
+    having count(*) = 1
+),
+
+placed as (
+    select
+        sites.* exclude (mapped_accession, places),
+        coalesce(mapped_accession, only_proteins.accession) as accession,
+        [if(place[1] = mapped_accession, place[2], null) for place in places] as uniprot_positions
+    from sites
+    left join only_proteins using (structure_id, chain)
+),
+
+in_sifts as (
+    select structure_id, chain, list(ec) as numbers
+    from sifts_ec
+    semi join structures using (structure_id)
+    group by structure_id, chain
+)
+
+select
+    placed.*,
+    proteins.name as protein_name,
+    if(
+        proteins.ec is null and numbers is null,
+        null,
+        list_sort([n for n in list_distinct(list_concat(proteins.ec, numbers)) if n <> ''])
+    ) as protein_ec,
+    case
+        when protein_ec is null then 'unknown'
+        when protein_ec = [] then 'no EC'
+        else 'has EC'
+    end as ec_status
+from placed
+left join proteins using (accession)
+left join in_sifts using (structure_id, chain)

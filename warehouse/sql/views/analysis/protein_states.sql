@@ -1,0 +1,39 @@
+-- One row per protein with a predicted, annotated or observed number of subunits. The annotated one
+-- is read from its SUBUNIT comment. The observed one is the commonest among its homomeric assemblies.
+
+with counted as (
+    select accession, subunits, count(distinct structure_id) as structure_count
+    from observed_states
+    where is_homomer
+    group by accession, subunits
+),
+
+observed as (
+    select
+        accession,
+        arg_max(subunits, (structure_count, subunits)) as observed_subunits,
+        list_sort(list(subunits)) as all_observed_subunits
+    from counted
+    group by accession
+),
+
+predicted as (
+    select
+        accession,
+        predicted_state,
+        subunits as predicted_subunits,
+        probability as state_probability,
+        is_uncertain,
+        is_held_out
+    from quaternary_predictions
+),
+
+annotated as (
+    select accession, subunits as annotated_subunits
+    from subunit_readings
+    where subunits is not null
+)
+
+from predicted
+full join annotated using (accession)
+full join observed using (accession)

@@ -1,0 +1,55 @@
+-- One row per protein that is stored or that a chain maps to. site_status is `no structure`, `not
+-- searched` (some structure has not met every template), `nothing found` or `found`.
+
+with searched as (
+    select structure_id
+    from searches
+    where template_revision >= (select max(revision) from templates)
+),
+
+coverage as (
+    select
+        accession,
+        count(distinct structure_id) as structure_count,
+        count(distinct searched.structure_id) as searched_count
+    from chain_proteins
+    left join searched using (structure_id)
+    group by accession
+),
+
+found as (
+    select
+        accession,
+        count(*) as site_count,
+        arg_max(
+            {'structure_id': structure_id, 'family': family, 'residues': residues},
+            (probability, candidate_id)
+        ) as best,
+        max(probability) as site_probability
+    from confident_sites
+    group by accession
+)
+
+select
+    accession,
+    name,
+    organism,
+    proteins.ec,
+    coalesce(structure_count, 0) as structure_count,
+    coalesce(searched_count, 0) as searched_count,
+    case
+        when found.site_count > 0 then 'found'
+        when coverage.structure_count is null then 'no structure'
+        when coverage.searched_count < coverage.structure_count then 'not searched'
+        else 'nothing found'
+    end as site_status,
+    coalesce(site_count, 0) as site_count,
+    best.structure_id,
+    best.family,
+    best.residues,
+    site_probability,
+    protein_states.* exclude (accession)
+from proteins
+full join coverage using (accession)
+left join found using (accession)
+left join protein_states using (accession)
