@@ -73,7 +73,14 @@ class Session:
             self._define_annotations(self.annotations)
         self._define(definitions.names_in(query))
         self._define_annotations(re.findall(r"\w+", query.lower()))
-        result = self.connection.sql(query, params=parameters)
+        try:
+            result = self.connection.sql(query, params=parameters)
+        except (duckdb.BinderException, duckdb.CatalogException):
+            # Only `execute` shows the place of the error, and only a select is safe to repeat.
+            statements = self.connection.extract_statements(query)
+            if all(statement.type == duckdb.StatementType.SELECT for statement in statements):
+                self.connection.execute(query, parameters)
+            raise
         return self.connection.sql("select true as done limit 0") if result is None else result
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:

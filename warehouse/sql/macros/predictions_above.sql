@@ -1,4 +1,5 @@
 -- The rows of site_predictions with at least this probability, without ranking all the others.
+-- They also have residue_indexes.
 
 (min_probability) as table
 with likely as not materialized (
@@ -40,7 +41,8 @@ select
     candidates.template_id,
     candidate_id,
     candidates.model_id,
-    learned.model_id as template_model_id
+    learned.model_id as template_model_id,
+    candidates.residue_indexes
 from likely as candidates
 join structures on candidates.structure_id = structures.structure_id
 join templates on candidates.template_id = templates.template_id

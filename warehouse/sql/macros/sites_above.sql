@@ -1,34 +1,31 @@
 -- The rows of predicted_sites with at least this probability, without comparing all the others.
+-- They also have residue_indexes.
 
 (min_probability) as table
-with members as (
-    select
-        structure_id,
-        candidate_id,
-        template_id,
-        probability,
-        rmsd,
-        list_unique(residue_indexes) as size,
-        unnest(residue_indexes) as residue_index
-    from candidates
-    where probability >= least(min_probability, 0.5)
+with predictions as materialized (
+    from predictions_above(least(min_probability, 0.5))
 ),
 
 best as (
     select
-        arg_min(candidate_id, (-probability, rmsd, candidate_id)) as candidate_id,
-        arg_min(size, (-probability, rmsd, candidate_id)) as size,
+        structure_id,
+        min(rank) as rank,
         list(family) filter (probability >= 0.5) as families
-    from members
-    join templates using (template_id)
+    from (
+        select structure_id, rank, family, probability, unnest(residue_indexes) as residue_index
+        from predictions
+    )
     group by structure_id, residue_index
 ),
 
-leaders as (
-    select candidate_id, list_distinct(flatten(list(coalesce(families, [])))) as families
+leads as (
+    select
+        structure_id,
+        rank,
+        count(*) as residues_led,
+        list_distinct(flatten(list(coalesce(families, [])))) as families
     from best
-    group by candidate_id
-    having count(*) = any_value(size)
+    group by structure_id, rank
 )
 
 select
@@ -37,5 +34,6 @@ select
     rank() over (partition by structure_id order by predictions.rank) as rank,
     predictions.* exclude (structure_id, pdb_id, rank),
     list_sort([name for name in families if name is distinct from family]) as other_families
-from predictions_above(min_probability) as predictions
-join leaders using (candidate_id)
+from predictions
+join leads using (structure_id, rank)
+where residues_led = list_unique(residue_indexes) and probability >= min_probability

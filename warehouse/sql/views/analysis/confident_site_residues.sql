@@ -1,24 +1,21 @@
 -- One row per residue of a confident site, with its UniProt position where known.
 
-with members as materialized (
+with members as (
     select
-        candidate_id,
-        structure_id,
+        * exclude (residue_indexes, is_confident),
         generate_subscripts(residue_indexes, 1) as template_residue,
         unnest(residue_indexes) as residue_index
-    from candidates
-    where probability >= 0.5
+    from sites_above(0.5)
+    where is_confident
 )
 
 select
-    sites.*,
-    template_residue,
+    members.*,
     chain,
     residue_number,
     insertion_code,
     residue_name,
     uniprot_accession as accession,
     uniprot_position
-from (from sites_above(0.5) where is_confident) as sites
-join members using (structure_id, candidate_id)
+from members
 join uniprot_residues using (structure_id, residue_index)

@@ -5,7 +5,7 @@
 with sites as (
     select
         * exclude (
-            is_confident, template_residue, chain, residue_number, insertion_code, residue_name,
+            template_residue, residue_index, chain, residue_number, insertion_code, residue_name,
             accession, uniprot_position
         ),
         arg_min(chain, template_residue) as chain,

@@ -2,7 +2,7 @@
 -- N has `snapshot > N`. A structure whose coordinates were revised arrives again.
 
 select
-    sites.*,
+    sites.* exclude (residue_indexes, is_confident),
     searches.snapshots[
         list_position([reached >= revision for reached in template_revisions], true)
     ] as snapshot
