@@ -15,6 +15,8 @@ class Chain(NamedTuple):
     sequence: str
     numbers: np.ndarray  # the author's
     has_insertion: np.ndarray
+    deposited: str | None = None  # with the residues that have none
+    deposited_start: int | None = None
 
 
 class Placement(NamedTuple):
@@ -24,18 +26,35 @@ class Placement(NamedTuple):
     identical: int = 0
 
 
-def offset_positions(chain: Chain, segments: list[dict]) -> np.ndarray:
-    """From the rows of `sifts_uniprot` whose author numbers, indexes and positions run in step."""
+def sifts_positions(chain: Chain, segments: list[dict]) -> np.ndarray:
+    """From the rows of `sifts_uniprot` that are as long in the chain as in the protein."""
     positions = np.zeros(len(chain.numbers), np.int32)
     for row in segments:
-        first, last = row["first_number"], row["last_number"]
-        if first is None or last is None:
+        span = row["last_index"] - row["first_index"]
+        if span != row["last_position"] - row["first_position"]:
             continue
-        spans = {row[f"last_{name}"] - row[f"first_{name}"] for name in ("index", "position")}
-        covered = (first <= chain.numbers) & (chain.numbers <= last)
-        if spans == {last - first} and not chain.has_insertion[covered].any():
-            positions[covered] = chain.numbers[covered] - first + row["first_position"]
+        first, last = row["first_number"], row["last_number"]
+        if first is not None and last == first + span and not chain.has_insertion.any():
+            steps = chain.numbers - first
+        elif chain.deposited and row["last_index"] <= len(chain.deposited):
+            steps = _deposited_indexes(chain) - row["first_index"]
+        else:
+            continue
+        covered = (steps >= 0) & (steps <= span)
+        positions[covered] = steps[covered] + row["first_position"]
     return positions
+
+
+def file_positions(chain: Chain, offsets: np.ndarray) -> np.ndarray:
+    """The file's `offsets` or, where numbering is too irregular for any, by its SEQRES."""
+    if offsets.any() or not chain.deposited_start:
+        return offsets
+    indexes = _deposited_indexes(chain)
+    return (indexes + chain.deposited_start - 1) * (indexes > 0)
+
+
+def _deposited_indexes(chain: Chain) -> np.ndarray:
+    return place(chain, chain.deposited, {}).positions
 
 
 def place(chain: Chain, protein: str | None, stated: dict[str, np.ndarray]) -> Placement:

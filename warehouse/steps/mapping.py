@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from warehouse.compute.mapping import Chain, Placement, offset_positions, place, runs
+from warehouse.compute.mapping import Chain, Placement, file_positions, place, runs, sifts_positions
 from warehouse.sql import connect
 from warehouse.steps import MAPPING_STEP
 from warehouse.store import Snapshot, Writer
@@ -85,14 +85,20 @@ def _chains(
     ids = set(claims["structure_id"])
     residues = pl.DataFrame(snapshot.read(RESIDUES, keys=ids)).drop_nulls("sequence_position")
     by_chain = residues.partition_by("structure_id", "chain", as_dict=True)
-    chains = pl.DataFrame(snapshot.read(CHAINS, ["structure_id", "chain", "sequence"], keys=ids))
-    sequences = {(structure_id, chain): text for structure_id, chain, text in chains.rows()}
+    chains = {
+        (c["structure_id"], c["chain"]): c for c in snapshot.read(CHAINS, keys=ids).to_pylist()
+    }
     stored = snapshot.read(PROTEINS, ["accession", "sequence"], keys=set(claims["accession"]))
     proteins = dict(pl.DataFrame(stored).rows())
     for key, own in itertools.groupby(claims.to_dicts(), itemgetter("structure_id", "chain")):
         rows = by_chain[key]
-        has_insertion = rows["insertion_code"].to_numpy() != ""
-        chain = Chain(sequences[key], rows["residue_number"].to_numpy(), has_insertion)
+        chain = Chain(
+            chains[key]["sequence"],
+            rows["residue_number"].to_numpy(),
+            (rows["insertion_code"] != "").to_numpy(),
+            chains[key]["deposited_sequence"],
+            chains[key]["deposited_start"],
+        )
         yield list(own), chain, rows, proteins
 
 
@@ -100,34 +106,36 @@ def _settle(
     claims: list[Claim], chain: Chain, residues: pl.DataFrame, proteins: dict[str, str]
 ) -> Iterator[tuple[Claim, Placement, bool]]:
     """Share the residues out among the claims, the best checked first, and say which stand."""
-    placed = []
-    for claim in claims:
-        given = claim["given_accessions"]
-        in_file = residues["uniprot_accession"].is_in(given).fill_null(False).to_numpy()
-        segments = [row for row in claim["segments"] or [] if row["uniprot_accession"] in given]
-        stated = {
-            "sifts": offset_positions(chain, segments),
-            "file": residues["uniprot_position"].fill_null(0).to_numpy() * in_file,
-        }
-        placed.append((claim, place(chain, proteins.get(claim["accession"]), stated)))
+    placed = [
+        (claim, place(chain, proteins.get(claim["accession"]), _stated(claim, chain, residues)))
+        for claim in claims
+    ]
     placed.sort(key=lambda pair: _precedence(*pair))
     is_free, is_settled = np.ones(len(chain.sequence), bool), False
     for claim, placement in placed:
         gained = np.count_nonzero(placement.positions * is_free)
+        is_mostly_new = 2 * gained > np.count_nonzero(placement.positions)
         if claim["given_accessions"]:
             # A file may still name an accession that SIFTS has since replaced.
-            is_most = 2 * gained > np.count_nonzero(placement.positions)
-            is_accepted = (
-                is_most or not is_settled or (claim["source"] == "sifts" and not placement.method)
-            )
+            is_unplaced_part = claim["source"] == "sifts" and not placement.method
+            is_accepted = is_mostly_new or is_unplaced_part or not is_settled
         else:
-            is_accepted = gained >= min(
-                MIN_NEW_RESIDUES, len(is_free)
-            ) and 2 * gained > np.count_nonzero(placement.positions)
+            is_accepted = is_mostly_new and gained >= min(MIN_NEW_RESIDUES, len(is_free))
         positions = placement.positions * is_free * is_accepted
         is_free &= positions == 0
         is_settled |= is_accepted
         yield claim, placement._replace(positions=positions), bool(is_accepted)
+
+
+def _stated(claim: Claim, chain: Chain, residues: pl.DataFrame) -> dict[str, np.ndarray]:
+    given = claim["given_accessions"]
+    segments = [row for row in claim["segments"] or [] if row["uniprot_accession"] in given]
+    stated = {"sifts": sifts_positions(chain, segments)}
+    in_file = residues["uniprot_accession"].is_in(given).fill_null(False).to_numpy()
+    if in_file.any():
+        offsets = residues["uniprot_position"].fill_null(0).to_numpy() * in_file
+        stated["file"] = file_positions(chain, offsets)
+    return stated
 
 
 def _precedence(claim: Claim, placement: Placement) -> tuple:

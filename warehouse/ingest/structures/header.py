@@ -6,18 +6,24 @@ from typing import Any, NamedTuple
 
 import gemmi
 
-# Chain, accession, first and last author number, and the first one's UniProt position. That is
-# None unless a plain offset holds for the whole segment.
-UniprotSegment = tuple[str, str, int, int, int | None]
-
 _PREDICTOR = re.compile(rb"ALPHAFOLD \w+ V[\d.]+ PREDICTION|^PARENT N/A|ESMFOLD V\d", re.MULTILINE)
 _DBREF = re.compile(rb"\nDBREF[ 12].*")
 _REVDAT = re.compile(rb"\nREVDAT.{7}(\d\d-[A-Z]{3}-\d\d)")
 
 
+class UniprotSegment(NamedTuple):
+    chain: str
+    accession: str
+    first_number: int  # the author's
+    last_number: int
+    first_position: int  # UniProt's
+    last_position: int
+
+
 class Header(NamedTuple):
     fields: dict[str, Any]  # columns of the table `structures`
     uniprot: list[UniprotSegment]
+    deposited: dict[str, str]  # each chain's whole sequence, with the residues that are not seen
     names_a_predictor: bool
     has_crystal: bool
 
@@ -52,7 +58,21 @@ def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text:
         "released_on": days[0] if days else None,
         "revised_on": days[-1] if days else None,
     }
-    return Header(fields, uniprot, names_a_predictor, structure.cell.is_crystal())
+    deposited = _deposited_sequences(structure, is_mmcif=block is not None)
+    return Header(fields, uniprot, deposited, names_a_predictor, structure.cell.is_crystal())
+
+
+def _deposited_sequences(structure: gemmi.Structure, *, is_mmcif: bool) -> dict[str, str]:
+    sequences = {
+        name: sequence
+        for entity in structure.entities
+        if (sequence := gemmi.one_letter_code(entity.full_sequence))
+        for name in (entity.subchains if is_mmcif else [entity.name])
+    }
+    if not is_mmcif:
+        return sequences
+    subchains = ((chain.name, chain[0].subchain) for chain in structure[0])
+    return {chain: sequences[subchain] for chain, subchain in subchains if subchain in sequences}
 
 
 def _info(structure: gemmi.Structure, tag: str) -> str | None:
@@ -102,8 +122,6 @@ def _mmcif_references(block: gemmi.cif.Block) -> list[UniprotSegment]:
 
 def _segment(chain: str, accession: str, *numbers: str) -> list[UniprotSegment]:
     try:
-        first, last, uniprot_first, uniprot_last = map(int, numbers)
+        return [UniprotSegment(chain.strip(), accession.strip(), *map(int, numbers))]
     except ValueError:
         return []
-    is_offset = last - first == uniprot_last - uniprot_first
-    return [(chain.strip(), accession.strip(), first, last, uniprot_first if is_offset else None)]

@@ -80,11 +80,16 @@ def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
     first = np.flatnonzero(starts)
     residue = np.cumsum(starts, dtype=np.int32) - 1
     element = flat.element_names.view(np.uint16).copy()
+    # With no element column, only a name's alignment tells calcium from carbon, if it is right.
+    is_ion = name == residue_name
+    for ion in set(name[is_ion].tolist()):
+        if (known := gemmi.Element(unpack(ion))).name.upper() == unpack(ion):
+            element[is_ion & (name == ion)] = pack(known.name)
     atoms = Atoms(
         position, name, element, altloc, residue_name, residue, flat.occ.copy(), flat.b_iso.copy()
     )
 
-    is_alpha_carbon = name == pack("CA")
+    is_alpha_carbon = (name == pack("CA")) & ~is_ion
     has_alpha_carbon = np.bincount(residue[is_alpha_carbon], minlength=len(first)) > 0
     parent = _parents(structure, residue_name[first], flat.het_flags[first] != ord("H"))
     is_polymer = flat.entity_type[first] == gemmi.EntityType.Polymer.value

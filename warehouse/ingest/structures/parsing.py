@@ -13,7 +13,7 @@ from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id, to_pdb_id
 from warehouse.ingest.files import Source, strip_suffixes
 from warehouse.ingest.structures.assemblies import SymmetryCopy, assembly_members, symmetry_copies
-from warehouse.ingest.structures.header import read_header
+from warehouse.ingest.structures.header import UniprotSegment, read_header
 from warehouse.ingest.structures.model import Atoms, Residues, first_model
 
 STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
@@ -28,7 +28,8 @@ class Entry(NamedTuple):
     atoms: Atoms
     residues: Residues
     plddt: np.ndarray  # per residue; NaN unless the structure is predicted
-    uniprot: list[tuple[str, str, int, int, int | None]]  # as in `Header`
+    uniprot: list[UniprotSegment]
+    deposited: dict[str, str]  # as in `Header`
     copies: list[SymmetryCopy]
     assemblies: dict[int, tuple[str, int]]  # by packed chain: its assembly, and its copies there
 
@@ -69,7 +70,7 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
         "source_path": str(path),
         "geometry_hash": hash_bytes(*geometry),
     }
-    return Entry(row, atoms, residues, plddt, header.uniprot, copies, assemblies)
+    return Entry(row, atoms, residues, plddt, header.uniprot, header.deposited, copies, assemblies)
 
 
 def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse.chemistry import AMINO_ACIDS
-from warehouse.ingest.structures.model import NO_PARENT, PARENTS, Atoms, Residues, pack, unpack
+from warehouse.ingest.structures.header import UniprotSegment
+from warehouse.ingest.structures.model import NO_PARENT, PARENTS, Atoms, Residues, unpack
 from warehouse.ingest.structures.parsing import Entry
 from warehouse.store.schema import Table
 from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
@@ -84,26 +85,37 @@ def _describe_chains(
         numbers = residues.number[members]
         columns[0, members] = np.arange(1, len(members) + 1)
         coverage: dict[str, int] = {}
-        for chain, accession, first, last, uniprot_first in entry.uniprot:
-            if pack(chain) != packed:
-                continue
+        chain = unpack(packed)
+        segments = [segment for segment in entry.uniprot if segment.chain == chain]
+        for _, accession, first, last, uniprot_first, uniprot_last in segments:
             covered = members[(first <= numbers) & (numbers <= last)]
             coverage[accession] = coverage.get(accession, 0) + len(covered)
             columns[1, covered] = accessions.setdefault(accession, len(accessions))
-            if uniprot_first is not None and np.all(residues.insertion[covered] <= ord(" ")):
+            is_offset = last - first == uniprot_last - uniprot_first
+            if is_offset and np.all(residues.insertion[covered] <= ord(" ")):
                 columns[2, covered] = residues.number[covered] - first + uniprot_first
         assembly, copies = entry.assemblies.get(packed, (None, None))
+        deposited = entry.deposited.get(chain)
         chain_rows.append(
             {
                 "structure_id": entry.row["structure_id"],
-                "chain": unpack(packed),
+                "chain": chain,
                 "sequence": _LETTERS[residues.parent[members]].tobytes().decode(),
                 "uniprot_accession": max(coverage, key=coverage.__getitem__, default=None),
+                "deposited_sequence": deposited,
+                "deposited_start": _deposited_start(deposited, segments),
                 "assembly": assembly,
                 "assembly_copies": copies,
             }
         )
     return columns
+
+
+def _deposited_start(deposited: str | None, segments: list[UniprotSegment]) -> int | None:
+    if not deposited or len(segments) != 1:
+        return None
+    *_, first, last = segments[0]
+    return first if last - first + 1 == len(deposited) else None
 
 
 def _owners(counts: list[int]) -> tuple[np.ndarray, np.ndarray]:

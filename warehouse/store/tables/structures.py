@@ -45,6 +45,8 @@ CHAINS = Table(
         CHAIN,
         Column("sequence", "varchar", "The residues that have coordinates, as one-letter codes"),
         UNIPROT_ACCESSION,
+        Column("deposited_sequence", "varchar", "All residues, seen or not: the file's SEQRES"),
+        Column("deposited_start", "integer", "Its UniProt position, if it is one unbroken stretch"),
         Column("assembly", "varchar", "The file's first biological assembly that holds the chain"),
         Column("assembly_copies", "integer", "How many times the chain occurs in that assembly"),
     ),
