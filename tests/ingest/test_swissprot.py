@@ -169,7 +169,7 @@ def test_every_truncation_is_refused(read):
         (CURRENT + "Error encountered when streaming data.", "text that is no entry"),
         (RELEASE_34 + CURRENT.partition("\n")[2], "text that is no entry"),
         ("ID   X56734; SV 1; linear; mRNA; STD; PLN; 1859 BP.\n//\n", "EMBL nucleotide"),
-        ('<?xml version="1.0"?>', "it is XML"),
+        ("<html></html>", "it is XML"),
     ],
 )
 def test_bad_files_get_their_cause(read, text, cause):

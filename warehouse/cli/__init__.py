@@ -1,13 +1,15 @@
 """The command line: a thin layer over `Warehouse`. Rows go to stdout, all else to stderr."""
 
+import gc
 import logging
+import signal
 from pathlib import Path
 from typing import Any
 
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import analysis, build, demo, ingest, matches, predict, query
+from warehouse.cli import analysis, build, demo, fetch, ingest, matches, predict, query, upkeep
 from warehouse.cli.output import printable
 
 
@@ -52,6 +54,13 @@ for _command in (
     demo.demo,
     ingest.ingest,
     analysis.export,
+    fetch.fetch,
+    fetch.sync,
+    upkeep.log,
+    upkeep.diff,
+    upkeep.remove,
+    upkeep.verify,
+    upkeep.vacuum,
     build.build,
     matches.scan,
     matches.search,
@@ -61,3 +70,12 @@ for _command in (
     query.status,
 ):
     main.add_command(_command)
+
+
+def run() -> None:
+    """The program: `main`, and then a quick exit that Ctrl-C cannot turn into a traceback."""
+    try:
+        main(prog_name="warehouse")
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        gc.freeze()  # or Python would look through the libraries' objects several times more

@@ -3,7 +3,7 @@
 import functools
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -30,18 +30,22 @@ _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_
 
 
 def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
-    """Create every view, with its comments."""
+    define(connection, snapshot, definitions.with_inputs(definitions.all_names()))
+    for statement in annotation_statements(connection, snapshot).values():
+        connection.execute(statement)
+
+
+def define(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, names: Iterable[str]) -> None:
+    """Create or replace these views, with their comments."""
     statements = [
         statement
-        for name in definitions.with_inputs(definitions.all_names())
+        for name in names
         for statement in (
             definitions.create_statement(snapshot, name),
             *definitions.comment_statements(snapshot, name),
         )
     ]
     connection.execute(";\n".join(["begin", *statements, "commit"]))
-    for statement in annotation_statements(connection, snapshot).values():
-        connection.execute(statement)
 
 
 class Session:
@@ -114,6 +118,11 @@ class Session:
             self._define([SOURCE_VIEW])
             self.connection.execute(self.annotations[name])
             self._defined.add(name)
+
+    def restrict(self, table: Table, keys: Collection[str]) -> None:
+        """Let queries and views see only the rows with `keys` in the table's first key column."""
+        self.connection.execute(definitions.restricted_statement(self.snapshot, table, keys))
+        self._defined.add(table.name)
 
     def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
         for name in definitions.with_inputs(names):
