@@ -30,7 +30,9 @@ def best_seconds(run: Callable[..., object], *arguments: object) -> float:
 
 def main() -> None:
     text = COOKBOOK.read_text(encoding="utf-8")
-    queries = {"Baseline": BASELINE} | dict(re.findall(r"### (.*?)\n.*?```sql\n(.*?)```", text, re.S))
+    queries = {"Baseline": BASELINE} | dict(
+        re.findall(r"### (.*?)\n.*?```sql\n(.*?)```", text, re.S)
+    )
     tables = Path(str(distribution("enzymm").locate_file("enzymm/data")))
     with work_folder() as work:
         warehouse = paper_store(work / "paper")
@@ -45,7 +47,11 @@ def main() -> None:
             subprocess.run([*command, query, "--format", "csv"], capture_output=True, check=True)
 
         rows = [
-            (title, len(warehouse.sql(query)), *(best_seconds(run, query) for run in (warehouse.sql, from_shell)))
+            (
+                title,
+                len(warehouse.sql(query)),
+                *(best_seconds(run, query) for run in (warehouse.sql, from_shell)),
+            )
             for title, query in queries.items()
         ]
     times = pl.DataFrame(rows, ["query", "rows", "api", "command"], orient="row")

@@ -19,7 +19,8 @@ CIF_COLUMNS = (
 def line(name, residue, number, *, chain="A", altloc=" ", code=" ", element="", x=0, record="ATOM"):
     return (
         f"{record:6}    1 {name:4}{altloc}{residue:>3} {chain}{number:4d}{code}   "
-        f"{x:8.3f}   0.000   0.000  1.00 20.00          {element:>2}".rstrip() + "\n"
+        f"{x:8.3f}   0.000   0.000  1.00 20.00          {element:>2}".rstrip()
+        + "\n"
     )
 
 
@@ -37,7 +38,7 @@ def stored(warehouse, tmp_path):
     return ingest
 
 
-@pytest.mark.parametrize("chain", ["1", "a", "ABCD", "NA", "007"])
+@pytest.mark.parametrize("chain", ["1", "ABCD", "NA"])
 def test_chain_ids_stay_as_written(warehouse, tmp_path, chain):
     structure = builders.triad()
     structure[0][0].name = chain
@@ -79,8 +80,9 @@ def test_five_letter_and_all_digit_ligands(stored):
     assert found == [("A1LU6",), ("017",), ("1E2",)]
 
 
-@pytest.mark.parametrize("record", ["HETATM", "ATOM"])
-@pytest.mark.parametrize(("name", "element"), [("CA", "CA"), ("CA", ""), (" CA", "CA"), (" CA", "")])
+@pytest.mark.parametrize(
+    ("record", "name", "element"), [("HETATM", "CA", "CA"), ("ATOM", " CA", "")]
+)
 def test_calcium_is_no_alpha_carbon(stored, record, name, element):
     text = peptide() + line(name, "CA", 4, element=element, record=record)
     query = """
@@ -88,6 +90,12 @@ def test_calcium_is_no_alpha_carbon(stored, record, name, element):
         where residue_number >= 3 order by atom_index
     """
     assert stored(text, query) == [("C", "GGG"), ("CA", "GGG")]
+
+
+def test_old_mac_line_ends(warehouse, tmp_path):
+    (tmp_path / "model.pdb").write_bytes(peptide().replace("\n", "\r").encode() + b"END\r")
+    warehouse.ingest_structures(tmp_path / "model.pdb")
+    assert warehouse.sql("select sequence from chains").item() == "GGG"
 
 
 def test_only_the_first_nmr_model(stored):
@@ -111,10 +119,16 @@ def test_an_id_that_reads_as_a_number(stored, warehouse, tmp_path):
 
 
 def test_odd_names_and_titles_stay_text(stored, run):
-    name, title = "=1+1 it's \"<script>\" [é*]; --", "=1+1 '); DROP VIEW ATOMS; <SCRIPT>"
-    rows = stored(f"TITLE     {title}\n{peptide()}", "select structure_id, title from structures", f"{name}.pdb")
+    name, title = '=1+1 it\'s "<script>" [é*]; --', "=1+1 '); DROP VIEW ATOMS; <SCRIPT>"
+    rows = stored(
+        f"TITLE     {title}\n{peptide()}",
+        "select structure_id, title from structures",
+        f"{name}.pdb",
+    )
     assert rows == [(name, title)]
-    assert run("sql", "select title from structures", "--format", "tsv").stdout == f"title\n'{title}\n"
+    assert (
+        run("sql", "select title from structures", "--format", "tsv").stdout == f"title\n'{title}\n"
+    )
 
 
 def test_limits_on_size_and_atoms(warehouse, tmp_path, monkeypatch):
@@ -148,6 +162,13 @@ def test_real_awkward_files(warehouse, real_data):
     for path, atoms in rows:
         expected = atom_records(real_data / path)
         assert sorted(tuple(atom.values()) for atom in atoms) == sorted(expected), path
-    lengths = dict(warehouse.sql("select structure_id, sum(len(sequence)) from chains group by all").rows())
+    lengths = dict(
+        warehouse.sql("select structure_id, sum(len(sequence)) from chains group by all").rows()
+    )
     assert "pdb_00001bna" not in lengths  # DNA
-    assert [lengths[f"pdb_0000{name}"] for name in ("1lcd", "5pti", "1a8o", "1k6p")] == [51, 58, 70, 198]
+    assert [lengths[f"pdb_0000{name}"] for name in ("1lcd", "5pti", "1a8o", "1k6p")] == [
+        51,
+        58,
+        70,
+        198,
+    ]

@@ -10,6 +10,7 @@ import platformdirs
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
@@ -54,7 +55,7 @@ def run_prompt(session: Session, output: Output) -> None:
     prompt: PromptSession[str] = PromptSession(
         "sql> ",
         multiline=True,
-        history=_history(),
+        history=saved_history(),
         completer=Names(session),
         complete_while_typing=False,
         key_bindings=_enter_key(),
@@ -79,7 +80,7 @@ def run_prompt(session: Session, output: Output) -> None:
 def _enter_key() -> KeyBindings:
     keys = KeyBindings()
 
-    @keys.add("enter")
+    @keys.add("enter", filter=~is_searching)
     def run_or_continue(event: KeyPressEvent) -> None:
         text = event.current_buffer.text.strip()
         if not text or text.endswith(";") or text.lower() in _EXITS:
@@ -90,7 +91,7 @@ def _enter_key() -> KeyBindings:
     return keys
 
 
-def _history() -> History:
+def saved_history() -> History:
     try:
         path = platformdirs.user_cache_path("warehouse", ensure_exists=True) / "sql-history"
         path.touch()

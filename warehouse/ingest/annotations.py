@@ -17,9 +17,10 @@ from warehouse.ingest.sheets import PARQUET_SUFFIXES, Row, Sheet, open_parquet, 
 
 MAX_COLUMNS = 2000
 
-_WHOLE = r"^[+-]?(?:0|[1-9]\d{0,17})(?:\.0*)?$"
-_NUMBER = r"(?i)^[+-]?(?:(?:(?:0|[1-9]\d{0,17})(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?|inf)$"
-_GROUPED = r"^[+-]?[1-9]\d{0,2}(?:,\d{3})+$"
+_INTEGER = "(?:0|[1-9][0-9]{0,17})"
+_WHOLE = rf"^[+-]?{_INTEGER}(?:\.0*)?$"
+_NUMBER = rf"^[+-]?(?:(?:{_INTEGER}(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]{{1,3}})?|inf)$"
+_FAILED_FORMULAS = ("#div/0!", "#value!", "#num!", "#ref!", "#name?")
 # Columns of ids, which can look like numbers: chain 1, EC 3.4, the entry 1e10.
 _ID_COLUMN = re.compile(
     r"(?:^|_)(?:chain|ec|pdb|pdbid|accession|locus|insertion)(?:_id|_code|_tag|_number)?$"
@@ -46,7 +47,7 @@ def read_annotations(path: Path, sheet: str | None, header_line: int | None) -> 
     kept = [n for n, header in enumerate(headers) if header or (given[:, n] != "").any()]
     headers, given = [headers[n] for n in kept], given[:, kept].select(pl.all().replace("", None))
     given.columns = _column_names(headers)
-    types, cells = zip(*(_typed(path, column) for column in given), strict=True)
+    types, cells = zip(*(_typed(path, column, chosen.name) for column in given), strict=True)
     return Annotations(headers, given, pl.DataFrame(list(cells)), list(types))
 
 
@@ -88,15 +89,11 @@ def _content(sheet: Sheet) -> list[Row]:
 
 
 def _regularity(sheet: Sheet) -> int:
-    """How many rows the separator cuts into the same number of cells, if that is most of them."""
-    widths = Counter(len(cells) for _, cells in _content(sheet) if len(cells) > 1)
+    """How many rows the separator cuts into the same number of cells."""
+    rows = [cells for _, cells in _content(sheet) if not cells[0].startswith("#")]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     count = max(widths.values(), default=0)
-    return (
-        count
-        if 2 * count >= sum(not cells[0].startswith("#") for _, cells in _content(sheet)) - 4
-        and count > 1
-        else 0
-    )
+    return count if count > max(1, len(rows) / 4) else 0  # a lone column may have a stray comma
 
 
 def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
@@ -104,7 +101,8 @@ def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
     rows = _content(sheet)
     if not rows:
         raise InputError(path, "the file is empty")
-    width = max(sum(map(bool, cells)) for _, cells in rows if not _is_remark(cells, rows))
+    widths = [sum(map(bool, cells)) for _, cells in rows if not cells[0].startswith("#")]
+    width = max(widths, default=1)
     lines = {line for line, _ in rows}
     for place, (line, cells) in enumerate(rows):
         filled = sum(map(bool, cells)) + (not cells[0])  # pandas leaves its index unnamed
@@ -128,10 +126,6 @@ def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
     return line, cells
 
 
-def _is_remark(cells: list[str], rows: list[Row]) -> bool:
-    return cells[0].startswith("#") and cells is not rows[-1][1]
-
-
 def _check_width(path: Path, width: int) -> None:
     if width > MAX_COLUMNS:
         raise InputError(path, f"{width:,} columns, which is past the limit of {MAX_COLUMNS:,}")
@@ -150,10 +144,9 @@ def unused_name(name: str, taken: list[str]) -> str:
     return next(spelling for spelling in spellings if spelling not in taken)
 
 
-def _typed(path: Path, column: pl.Series) -> tuple[str, pl.Series]:
+def _typed(path: Path, column: pl.Series, separator: str) -> tuple[str, pl.Series]:
     """The narrowest type that holds every value unharmed; 007 stays text."""
-    lower = column.str.to_lowercase()
-    values = lower.set(lower.is_in(tabular.NO_VALUE).fill_null(True), None)  # type: ignore[arg-type]
+    values = column.str.to_lowercase().replace([*tabular.NO_VALUE, *_FAILED_FORMULAS], None)
     if _ID_COLUMN.search(column.name) or values.null_count() == len(values):
         return "VARCHAR", column
     if values.is_in(["true", "false", "yes", "no"]).all():
@@ -162,15 +155,21 @@ def _typed(path: Path, column: pl.Series) -> tuple[str, pl.Series]:
     if is_iso and values.str.to_date("%F", strict=False).null_count() == values.null_count():
         return "DATE", values
     numbers = values.str.replace("−", "-")
-    with_comma = numbers.filter(numbers.str.contains(",").fill_null(False))
-    if len(with_comma) and with_comma.str.contains(_GROUPED).all():
-        logger.warning(
-            "%s: %s stays text, since the comma in %s may mark thousands or decimals",
-            *(path, column.name, with_comma[0]),
-        )
-        return "VARCHAR", column
+    # Where semicolons separate cells, a point may group digits as a comma does elsewhere.
+    for mark in ",." if separator == ";" else ",":
+        marked = numbers.filter(numbers.str.contains(mark, literal=True))
+        if len(marked) and marked.str.contains(rf"^[+-]?[1-9]\d?\d?([{mark}]\d{{3}})+$").all():
+            return _as_text(path, column, f"{marked[0]} may have thousands or decimals")
     if not numbers.str.contains(".", literal=True).any():
         numbers = numbers.str.replace(",", ".")
     if numbers.str.contains(_WHOLE).all():
         return "BIGINT", numbers.str.replace(r"\.0*$", "")
-    return ("DOUBLE", numbers) if numbers.str.contains(_NUMBER).all() else ("VARCHAR", column)
+    others = column.filter(~numbers.str.contains(_NUMBER))
+    if 0 < 2 * len(others) < numbers.count():
+        return _as_text(path, column, f"{others[0][:40]!r} is not a plain number")
+    return ("VARCHAR", column) if len(others) else ("DOUBLE", numbers)
+
+
+def _as_text(path: Path, column: pl.Series, reason: str) -> tuple[str, pl.Series]:
+    logger.warning("%s: the column %s stays text, since %s", path, column.name, reason)
+    return "VARCHAR", column

@@ -139,8 +139,8 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
-    """The whole content as UTF-8 text."""
+    """The whole content as UTF-8 text, with any kind of line ending read as a newline."""
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path, limit)), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise InputError(path, "not UTF-8 text; if it is text, save it as UTF-8") from error

@@ -81,7 +81,7 @@ def parse_chunk(chunk: Chunk) -> pa.Table:
     """The chunk's entries, as rows of `ENTRY_SCHEMA`."""
     try:
         return entry_rows(list(chunk.records) or _parse_text(chunk))
-    except ValueError as error:
+    except (ValueError, pa.ArrowTypeError) as error:
         raise InputError(chunk.path, str(error)) from error
 
 

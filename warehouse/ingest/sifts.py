@@ -46,7 +46,7 @@ def _parsed(path: Path, table: Table, cells: pl.DataFrame) -> pl.DataFrame:
     columns = {name: pl.col(name) for name in table.column_names}
     columns["structure_id"] = pl.col("structure_id").replace_strict(ids, return_dtype=pl.String)
     for name in (column.name for column in table.columns if column.type == "integer"):
-        digits = pl.col(name).str.extract(r"^(-?\d{1,9})(?:[A-Za-z]|[.,]0{1,2})?$")
+        digits = pl.col(name).str.extract(r"^(-?[0-9]{1,9})(?:[A-Za-z]|[.,]0{1,2})?$")
         columns[name] = digits.cast(pl.Int32)
     if table is SIFTS_EC:
         columns["ec"] = pl.col("ec").replace("?", "")

@@ -16,7 +16,7 @@ from warehouse.ingest.uniprot_text import (
     organism_name,
 )
 
-MAX_JSON_BYTES = 2**29  # it is parsed whole; the human proteome is best read as a flat file or XML
+MAX_JSON_BYTES = 2**29  # it is parsed whole; flat files and XML have no such limit
 
 
 def read_entries(path: Path) -> Iterator[Record]:
@@ -45,13 +45,14 @@ def _record(entry: dict[str, Any]) -> Record:
     accession = entry["primaryAccession"]
     description, organism = entry.get("proteinDescription", {}), entry.get("organism", {})
     names = [organism[key] for key in ("scientificName", "commonName") if key in organism]
+    titles = [description.get(key) for key in ("recommendedName", "submissionNames")]
     references = entry.get("uniProtKBCrossReferences", [])
     features = [f for f in entry.get("features", []) if f["type"].lower() in FEATURE_KINDS]
     return {
         "accession": accession,
         "secondary_accessions": entry.get("secondaryAccessions", []),
         "entry_name": entry.get("uniProtkbId"),
-        "name": next(_values(description, "fullName"), None),
+        "name": next(_values(titles, "fullName"), None),
         "origin": "swissprot",
         "is_reviewed": "Swiss-Prot" in entry.get("entryType", ""),
         "is_fragment": "Fragment" in description.get("flag", ""),
@@ -81,11 +82,9 @@ def _values(node: Any, *keys: str) -> Iterator[str]:
         for item in node:
             yield from _values(item, *keys)
     elif isinstance(node, dict):
-        for key, child in node.items():
-            if key in keys:
-                yield from (i["value"] for i in (child if isinstance(child, list) else [child]))
-            else:
-                yield from _values(child, *keys)
+        for child in (node[key] for key in keys if key in node):
+            yield from (item["value"] for item in (child if isinstance(child, list) else [child]))
+        yield from _values(list(node.values()), *keys)
 
 
 def _tagged(node: dict[str, Any]) -> Tagged:

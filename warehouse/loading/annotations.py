@@ -148,11 +148,7 @@ def _report(session: Session, name: str, columns: list[dict]) -> None:
         kind = "protein" if "accession" in column["gives"] else "structure"
         [(total, matched, missing)] = session.rows(_MATCHES.format(kind=kind), [name])
         text = f"{matched:,} of the {total:,} ids under {column['header']} match a stored {kind}"
-        logger.info(
-            "%s",
-            text
-            + (f"; not {', '.join(missing)}" + ", ..." * (total - matched > 3) if missing else ""),
-        )
+        logger.info("%s", text + (f"; among the others: {', '.join(missing)}" if missing else ""))
     if not keys:
         logger.warning(
             "no column of ids was recognised; name one with --protein-column or --structure-column"

@@ -43,11 +43,15 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
     """Parse the content of a PDB or mmCIF file, whatever its name says that it is."""
     try:
         text = content.removeprefix(codecs.BOM_UTF8)
+        if b"\n" not in text:
+            text = text.replace(b"\r", b"\n")
         structure, block = _parse(text)
         atoms, residues = first_model(structure)
         header = read_header(structure, block, text)
         copies = symmetry_copies(structure, atoms, residues)
         assemblies = assembly_members(structure, residues)
+    except UnicodeDecodeError as error:
+        raise InputError(path, "a chain, residue or atom name is not ASCII text") from error
     except (RuntimeError, ValueError, IndexError) as error:
         raise InputError(path, " ".join(str(error).split())) from error
     plddt = residues.confidence(atoms)

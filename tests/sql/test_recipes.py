@@ -1,0 +1,66 @@
+"""The recipes in the docs run, and the data dictionary is current."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from warehouse import Warehouse
+from warehouse.sql.dictionary import data_dictionary
+
+DOCS = Path(__file__).parents[2] / "docs"
+PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
+
+
+@pytest.fixture(scope="module")
+def folder(demo, tmp_path_factory):
+    """A folder with a copy of the demo's store, and the cookbook's table of assays in it."""
+    folder = tmp_path_factory.mktemp("recipes")
+    shutil.copytree(demo.store.root, folder / "warehouse-store")
+    (folder / "assays.csv").write_text(blocks("cookbook.md", "csv")[0])
+    Warehouse(folder / "warehouse-store").ingest_annotations(folder / "assays.csv", name="assays")
+    return folder
+
+
+def test_cookbook(folder):
+    with Warehouse(folder / "warehouse-store").session() as session:
+        results = [session.rows(query) for query in blocks("cookbook.md", "sql")]
+    assert len(results) >= 15
+    assert [row[-1] for row in results[3]] == [224, 275, 376]  # urokinase's triad in UniProt
+    assert ("4zhl", 12.5, "M0173", "HIS 57 U, ASP 102 U, SER 195 U") in [r[:4] for r in results[-3]]
+
+
+def test_polars_and_pandas(folder, monkeypatch, capsys):
+    pytest.importorskip("pandas")
+    monkeypatch.chdir(folder)
+    for code in blocks("clients.md", "python")[:2]:
+        exec(code, {})
+    assert re.search(r"(?s)trypsin_triad.*urokinase +M0173", capsys.readouterr().out)
+
+
+def test_notebook(folder):
+    nbclient, nbformat = map(pytest.importorskip, ("nbclient", "nbformat"))
+    cell = nbformat.v4.new_code_cell(blocks("clients.md", "python")[2])
+    client = nbclient.NotebookClient(nbformat.v4.new_notebook(cells=[cell]), timeout=120)
+    (done,) = client.execute(cwd=str(folder)).cells
+    assert "M0173" in done.outputs[-1].data["text/html"]
+
+
+@pytest.mark.skipif(not shutil.which("duckdb", path=PATH), reason="needs the DuckDB CLI")
+@pytest.mark.parametrize("script", blocks("clients.md", "sh"), ids=["catalog", "export"])
+def test_duckdb_cli(folder, script):
+    environment = os.environ | {"PATH": PATH}
+    assert b"M0173" in subprocess.check_output(["sh", "-ec", script], cwd=folder, env=environment)
+
+
+def test_the_data_dictionary_is_current():
+    hint = "run: python -m warehouse.sql.dictionary docs/tables.md"
+    assert (DOCS / "tables.md").read_text(encoding="utf-8") == data_dictionary(), hint
