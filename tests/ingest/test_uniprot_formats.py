@@ -187,7 +187,8 @@ def test_real_xml_agrees_with_biopython(real_data):
     for row, record in zip(facts(path), records, strict=True):
         assert (row["accession"], row["entry_name"]) == (record.id, record.name)
         assert (row["sequence"], row["name"]) == (str(record.seq), record.description)
-        assert row["lineage"] == record.annotations["taxonomy"]
+        # Biopython drops a subgenus that is named as its genus.
+        assert list(dict.fromkeys(row["lineage"])) == record.annotations["taxonomy"]
         assert row["keywords"] == record.annotations.get("keywords", [])
         for text in record.annotations.get("comment_subunit", []):
             assert text in row["subunit_text"]

@@ -56,7 +56,7 @@ def store(tmp_path_factory):
         write(
             "domains.txt",
             "".join(
-                f"{n}aaaU01 {c} 1 1 1 1 1 1 1\n"
+                f"{n}aaaU01 {c} 1 1 1 1 1 1 99 2.0\n"
                 for n, c in ((1, "2 40 10"), (2, "2 40 10"), (3, "3 40 50"))
             ),
         ),
@@ -159,7 +159,9 @@ def test_a_new_template_brings_only_its_own_sites(warehouse, tmp_path):
 
 def test_observed_and_predicted_states(store, rows):
     # 1a8o holds one chain, and a twofold axis; urokinase is alone with a short peptide.
-    query = "select accession, subunits, is_homomer from observed_states where accession ~ '.*(01|97)'"
+    query = (
+        "select accession, subunits, is_homomer from observed_states where accession ~ '.*(01|97)'"
+    )
     assert rows(query) == [("P00001", 1, True), ("P12497", 2, True)]
     predicted = pl.DataFrame(
         {

@@ -81,20 +81,27 @@ def test_a_model_maps_by_its_sequence(warehouse, tmp_path):
     assert set(warehouse.sql(query).rows()) == {("mine", True)}
 
 
-def test_real_positions_hold_the_residue_that_uniprot_has(warehouse, real_data):
-    """The proteins are not stored, so their sequences are an independent check."""
-    proteins = pl.DataFrame(read_proteins(real_data / "proteins/flat/ecoli_iML1515_2017.dat.gz"))
+def test_real_files_and_alignment_agree(warehouse, real_data):
+    """Up to a shift: many files still count from after the Met that UniProt once left out."""
+    path = real_data / "proteins" / "flat" / "ecoli_iML1515_2017.dat.gz"
+    proteins = pl.DataFrame(read_proteins(path)).select("accession", "sequence", "pdb_ids")
     cited = set(proteins["pdb_ids"].explode())
-    warehouse.ingest_structures(
-        *(p for p in (real_data / "structures").iterdir() if p.name[:4] in cited)
-    )
+    structures = (real_data / "structures").iterdir()
+    warehouse.ingest_structures(*(file for file in structures if file.name[:4] in cited))
+    warehouse.ingest_proteins(path)
     warehouse.build("uniprot_mapping")
-    residues = warehouse.sql("""
-        select r.uniprot_accession accession, uniprot_position, sequence[sequence_position] seen
-        from uniprot_residues as r join chains using (structure_id, chain)
-    """).join(proteins, on="accession")
-    is_same = (
-        residues["sequence"].str.slice(residues["uniprot_position"] - 1, 1) == residues["seen"]
-    )
-    assert len(is_same) > 10_000
-    assert is_same.mean() > 0.99  # the rest are mutations
+    rows = warehouse.sql("""
+        select
+            structure_id, mapped.chain,
+            chains.sequence[mapped.sequence_position] = proteins.sequence[mapped.uniprot_position]
+                as is_same,
+            mapped.uniprot_position - residues.uniprot_position as shift
+        from uniprot_residues as mapped
+        join chains using (structure_id, chain)
+        join residues using (structure_id, residue_index)
+        join proteins on mapped.uniprot_accession = accession
+    """)
+    assert len(rows) > 70_000
+    assert rows["is_same"].mean() > 0.99  # the rest are mutations
+    assert 0.1 < (rows["shift"] == 1).mean() < 0.2
+    assert rows["shift"].is_in([0, 1]).mean() > 0.99

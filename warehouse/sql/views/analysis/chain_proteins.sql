@@ -1,5 +1,6 @@
 -- One row per chain and protein in it; a fusion has several. Until `build` has mapped a structure,
--- it has the accessions that its file names.
+-- it has the accessions that its file names. identity is null when the positions have not been
+-- checked against a stored sequence.
 
 with mapped as (
     from chain_mappings semi join structures using (structure_id, content_hash)

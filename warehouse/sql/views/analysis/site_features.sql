@@ -18,6 +18,8 @@ select
     candidate_id
 from confident_site_residues
 join protein_features using (accession)
+-- A file's own positions may count in an older version of the sequence.
+semi join (from chain_proteins where identity is not null) using (structure_id, chain, accession)
 where uniprot_position between first_position and last_position
     and isoform is null
     and kind not in ('SIGNAL', 'TRANSMEM')
