@@ -9,7 +9,18 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import build, demo, fetch, ingest, matches, predict, query, report, upkeep
+from warehouse.cli import (
+    analysis,
+    build,
+    demo,
+    fetch,
+    ingest,
+    matches,
+    predict,
+    query,
+    report,
+    upkeep,
+)
 from warehouse.cli.output import printable
 
 
@@ -53,6 +64,7 @@ def main(ctx: click.Context, store: Path | None) -> None:
 for _command in (
     demo.demo,
     ingest.ingest,
+    analysis.export,
     fetch.fetch,
     fetch.sync,
     upkeep.log,

@@ -13,10 +13,11 @@ import duckdb
 
 from warehouse.hashing import hash_values
 from warehouse.sql.connection import OFFLINE, define, define_all
-from warehouse.sql.definitions import DATA_VIEWS, create_statement, file_views
+from warehouse.sql.definitions import DATA_VIEWS, create_statement, file_views, macros
 from warehouse.store import Snapshot
 from warehouse.store.snapshot import manifest_path
 from warehouse.store.tables import TABLES
+from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,10 @@ def renew_catalog(snapshot: Snapshot) -> None:
     catalog, stamp_path = root / "catalog.duckdb", root / "catalog.json"
     if snapshot.number == 0 or not os.access(root, os.W_OK):
         return
-    stamp = {"state": hash_values(str(root), snapshot.number, snapshot.created_at), "code": _code()}
+    stamp = {
+        "state": hash_values(str(root), snapshot.number, snapshot.created_at),
+        "code": _code(snapshot),
+    }
     if stamp.items() <= _read_stamp(stamp_path, catalog).items():
         return
     import filelock
@@ -51,8 +55,10 @@ def renew_catalog(snapshot: Snapshot) -> None:
         logger.warning("%s is out of date and could not be renewed: %s", catalog, error)
 
 
-def _code() -> str:
-    return hash_values(file_views(), [table.columns for table in TABLES.values()])
+def _code(snapshot: Snapshot) -> str:
+    """Changes with any view that is not one of `DATA_VIEWS`, those of annotations included."""
+    columns = [table.columns for table in TABLES.values()]
+    return hash_values(file_views(), macros(), columns, snapshot.fingerprint(ANNOTATION_COLUMNS))
 
 
 def _identity(path: Path) -> str:

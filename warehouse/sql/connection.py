@@ -1,5 +1,6 @@
 """In-memory DuckDB connections with views of one snapshot."""
 
+import functools
 import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -10,8 +11,11 @@ import duckdb
 
 from warehouse.errors import QueryError
 from warehouse.sql import definitions
+from warehouse.sql.annotations import SOURCE_VIEW, annotation_statements
+from warehouse.sql.hints import with_hints
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
+from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,6 +31,8 @@ _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_
 
 def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
     define(connection, snapshot, definitions.with_inputs(definitions.all_names()))
+    for statement in annotation_statements(connection, snapshot).values():
+        connection.execute(statement)
 
 
 def define(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, names: Iterable[str]) -> None:
@@ -50,19 +56,34 @@ class Session:
         self.snapshot = snapshot
         self._defined: set[str] = set()
 
+    @functools.cached_property
+    def annotations(self) -> dict[str, str]:
+        """The names of the user's own tables, with the statements that create their views."""
+        if self.snapshot.row_count(ANNOTATION_COLUMNS):
+            self._define([ANNOTATION_COLUMNS.name])
+        return annotation_statements(self.connection, self.snapshot)
+
+    def names(self) -> list[str]:
+        """Every table and view that a query can use."""
+        return [*definitions.all_names(), *self.annotations]
+
+    def explain(self, error: Exception) -> str:
+        return with_hints(str(error), self.names)
+
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """Run `query`. A statement that returns nothing gives a relation without rows."""
         if _READS_CATALOG.search(query):
             self._define(definitions.all_names(), with_comments=True)
+            self._define_annotations(self.annotations)
         self._define(definitions.names_in(query))
+        self._define_annotations(re.findall(r"\w+", query.lower()))
         try:
             result = self.connection.sql(query, params=parameters)
-        except duckdb.CatalogException:
-            # DuckDB suggests near-miss names, but only among the views that exist.
-            self._define(definitions.all_names())
-            last = self.connection.extract_statements(query)[-1]
-            if last.type == duckdb.StatementType.SELECT and last.query.strip() == query.strip():
-                self.connection.sql(query, params=parameters)
+        except (duckdb.BinderException, duckdb.CatalogException):
+            # Only `execute` shows the place of the error, and only a select is safe to repeat.
+            statements = self.connection.extract_statements(query)
+            if all(statement.type == duckdb.StatementType.SELECT for statement in statements):
+                self.connection.execute(query, parameters)
             raise
         return self.connection.sql("select true as done limit 0") if result is None else result
 
@@ -78,7 +99,7 @@ class Session:
         # Selecting from the result numbers its repeated column names, which Polars refuses.
         rows: Any = self.execute(query, parameters)
         if len(set(rows.columns)) < len(rows.columns):
-            rows = rows.query("result", "from result")
+            rows = rows.query("_result", "from _result")
         return pl.DataFrame(rows.to_arrow_table())
 
     def materialize(self, *names: str) -> None:
@@ -92,6 +113,12 @@ class Session:
         self.connection.register(table.name, rows)
         self._defined.add(table.name)
 
+    def _define_annotations(self, words: Iterable[str]) -> None:
+        for name in (self.annotations.keys() & set(words)) - self._defined:
+            self._define([SOURCE_VIEW])
+            self.connection.execute(self.annotations[name])
+            self._defined.add(name)
+
     def restrict(self, table: Table, keys: Collection[str]) -> None:
         """Let queries and views see only the rows with `keys` in the table's first key column."""
         self.connection.execute(definitions.restricted_statement(self.snapshot, table, keys))
@@ -102,7 +129,7 @@ class Session:
             if name not in self._defined:
                 self.connection.execute(definitions.create_statement(self.snapshot, name))
                 self._defined.add(name)
-            if with_comments:
+            if with_comments and name not in definitions.macros():
                 self.connection.execute(
                     ";".join(definitions.comment_statements(self.snapshot, name))
                 )
@@ -117,7 +144,8 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
             config["threads"] = threads
         with duckdb.connect(config=config) as connection:
             connection.execute("set enable_progress_bar = false")
+            session = Session(connection, snapshot)
             try:
-                yield Session(connection, snapshot)
+                yield session
             except duckdb.Error as error:
-                raise QueryError(str(error)) from error
+                raise QueryError(session.explain(error)) from error

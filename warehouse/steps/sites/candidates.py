@@ -60,10 +60,20 @@ class Backlog:
         )
         rows = snapshot.read(SEARCHES).filter(is_current).to_pydict()
         self.reached = dict(zip(rows["structure_id"], rows["template_revision"], strict=True))
+        columns = zip(rows["snapshots"], rows["template_revisions"], strict=True)
+        self._past = dict(zip(rows["structure_id"], columns, strict=True))
         self.pending: dict[int, list[str]] = {}  # by the revision reached
         for structure_id in sorted(self.sizes):
             if (reached := self.reached.get(structure_id, 0)) < self.revision:
                 self.pending.setdefault(reached, []).append(structure_id)
+
+    def history(self, structure_id: str, snapshot: int) -> dict[str, list[int]]:
+        """The columns of `searches` from which `site_arrivals` tells when a match was found."""
+        snapshots, revisions = self._past.get(structure_id, ([], []))
+        return {
+            "snapshots": [*snapshots, snapshot],
+            "template_revisions": [*revisions, self.revision],
+        }
 
 
 def explain(snapshot: Snapshot, settings: Settings) -> str:
@@ -94,6 +104,7 @@ def run(writer: Writer, jobs: int | None) -> str:
                 "template_revision": backlog.revision,
             }
             | backlog.method
+            | backlog.history(name, writer.snapshot.number + 1)
             for name in result.searched
         ]
         for table in MATCH_TABLES:
