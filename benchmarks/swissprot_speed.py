@@ -2,7 +2,7 @@
 
 The file repeats 1,515 real E. coli entries under new accessions, in no order, as in Swiss-Prot.
 
-    WAREHOUSE_TEST_DATA=FOLDER python benchmarks/swissprot_speed.py [ENTRIES]
+    python -m benchmarks.swissprot_speed [ENTRIES]
 """
 
 import gzip
@@ -21,6 +21,7 @@ import numpy as np
 from Bio import SwissProt
 from isal import igzip
 
+from benchmarks.common import data_folder
 from warehouse import Warehouse
 
 BIOPYTHON_ENTRIES = 15_150  # its time per entry does not depend on the file's size
@@ -40,9 +41,9 @@ def clocks() -> np.ndarray:
     return np.array([time.perf_counter(), sum(os.times()[:4])])
 
 
-def main() -> None:
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 570_000
+def compare(count: int = 570_000) -> tuple[float, float]:
+    """The seconds of our ingest, and of Biopython's loop scaled to as many entries."""
+    data = data_folder()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proteins.dat.gz")
         write_flat_file(Path(data, "proteins/flat/ecoli_iML1515_2017.dat.gz"), path, count)
@@ -62,7 +63,8 @@ def main() -> None:
     for clock, their_ms, our_ms in zip(("wall", "CPU"), theirs, ours, strict=True):
         ratio = their_ms / our_ms
         print(f"{clock} ms an entry: Biopython {their_ms:.3f}, ingest {our_ms:.3f} ({ratio:.1f}×)")
+    return ours[0] * count / 1e3, theirs[0] * count / 1e3
 
 
 if __name__ == "__main__":
-    main()
+    compare(*map(int, sys.argv[1:]))

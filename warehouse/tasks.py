@@ -19,9 +19,11 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # Each worker has one core, so the libraries in it must not start pools of their own.
-_ONE_THREAD = dict.fromkeys(
+_WORKER_ENVIRONMENT = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
 )
+# Or glibc would hand each large array back to the system, and fault the next one in page by page.
+_WORKER_ENVIRONMENT |= {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class Pool(NamedTuple):
@@ -129,7 +131,7 @@ def _local_pool(workers: int) -> Pool:
     import loky
 
     executor = loky.get_reusable_executor(
-        workers, env=_ONE_THREAD, initializer=_follow_parent, initargs=(os.getpid(),)
+        workers, env=_WORKER_ENVIRONMENT, initializer=_follow_parent, initargs=(os.getpid(),)
     )
     return Pool(
         executor, lambda: workers, lambda _: executor.shutdown(kill_workers=True), (BrokenExecutor,)

@@ -41,6 +41,18 @@ def test_remove_takes_derived_rows_along_and_history_keeps_them(built):
     assert built.sql("from candidates").is_empty() and built.verify()["problem"].is_null().all()
 
 
+def test_remove_annotations(built, tmp_path):
+    (tmp_path / "notes.csv").write_text("structure_id,note\n2fmj_A,mine\n")
+    built.ingest_annotations(tmp_path / "notes.csv", name="notes")
+    with pytest.raises(WarehouseError, match="lack typo"):
+        built.remove("annotations", "notes", "typo")
+    built.vacuum(**AT_ONCE)
+    assert built.sql("select note from notes").item() == "mine"
+    built.remove("annotations", "notes")
+    with pytest.raises(WarehouseError, match="notes does not exist"):
+        built.sql("from notes")
+
+
 def test_diff_names_the_template_or_setting_behind_a_change(built, tmp_path):
     number = built.store.snapshot().number
     assert built.diff(number, number).is_empty()

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from warehouse import BatchError, InputError, Warehouse
+from warehouse import BatchError, Warehouse
 from warehouse.cli.options import Command, jobs_option, limit_options, prints_rows
 from warehouse.cli.output import Output
+from warehouse.outputs import replacing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -100,13 +101,8 @@ def search(warehouse: Warehouse, template: str, output: Output, **options: Any) 
 def template(warehouse: Warehouse, template: str, residues: str | None, path: Path | None) -> None:
     """Write TEMPLATE, given as for `search`, as a Jess file."""
     text = warehouse.template(template, residues=residues)
-    if path is None:
-        click.echo(text, nl=False)
-        return
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(path, f"cannot write ({error.strerror})") from error
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def _print(find: Callable[[], "pl.DataFrame"], output: Output, details: tuple[str, ...]) -> None:

@@ -2,9 +2,7 @@
 
 import logging
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import click
 
 from warehouse.errors import BatchError, InputError
+from warehouse.outputs import replacing
 
 if TYPE_CHECKING:
     import duckdb
@@ -80,21 +79,8 @@ class Output(NamedTuple):
                     "These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS
                 )
             return
-        is_file = self.path is not None and (self.path.is_file() or not self.path.exists())
-        beside = self.path.resolve().parent if self.path and is_file else None
-        try:
-            with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=beside) as folder:
-                draft = Path(folder, self.path.name if self.path else "rows")
-                self._write_file(rows, draft)
-                if self.path and is_file:
-                    draft.replace(self.path.resolve())
-                    return
-                with draft.open("rb") as source, click.open_file(self.path or "-", "wb") as target:
-                    shutil.copyfileobj(source, target)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise InputError(self.path or "stdout", f"cannot write ({error.strerror})") from error
+        with replacing(self.path) as draft:
+            self._write_file(rows, draft)
 
     def _write_file(self, rows: "duckdb.DuckDBPyRelation", path: Path) -> None:
         from warehouse.sql.definitions import literal

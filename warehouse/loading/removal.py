@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from warehouse.errors import WarehouseError
 from warehouse.ids import to_structure_id
+from warehouse.loading.annotations import remove_annotations
 from warehouse.store import Writer
 from warehouse.store.schema import Table
 from warehouse.store.tables import TABLES
@@ -36,17 +37,16 @@ def _retire(writer: Writer, table: Table, column: str, ids: Collection[str]) -> 
 
 def remove(writer: Writer, kind: str, names: Sequence[str]) -> int:
     """Remove all of `names` or, if one is unknown and so perhaps mistyped, none."""
-    if kind not in REMOVABLE:
-        raise WarehouseError(f"cannot remove {kind}; choose from {', '.join(REMOVABLE)}")
-    table = REMOVABLE[kind]
-    column = table.key[0]
-    ids = {to_structure_id(name) if column == "structure_id" else name for name in names}
-    stored = writer.snapshot.read(table, [column], keys=ids)[column].to_pylist()
+    if kind == "annotations":
+        ids, stored = set(names), remove_annotations(writer, names)
+    elif table := REMOVABLE.get(kind):
+        column = table.key[0]
+        ids = {to_structure_id(name) if column == "structure_id" else name for name in names}
+        stored = writer.snapshot.read(table, [column], keys=ids)[column].to_pylist()
+        retire_with_dependents(writer, table, ids)
+        writer.retire(RELEASES, "item", ids if table is STRUCTURES else ())
+    else:
+        raise WarehouseError(f"cannot remove {kind}; choose annotations, {', '.join(REMOVABLE)}")
     if unknown := sorted(ids.difference(stored)):
-        raise WarehouseError(
-            f"nothing was removed, since the store's {kind} lack {', '.join(unknown)}"
-        )
-    retire_with_dependents(writer, table, ids)
-    if table is STRUCTURES:
-        writer.retire(RELEASES, "item", ids)
+        raise WarehouseError(f"nothing was removed: the store's {kind} lack {', '.join(unknown)}")
     return len(ids)

@@ -2,10 +2,10 @@
 
 import logging
 import os
-import tempfile
 from pathlib import Path
 
 from warehouse.errors import InputError
+from warehouse.outputs import replacing
 
 logger = logging.getLogger(__name__)
 
@@ -23,13 +23,6 @@ def destination(name: str | os.PathLike[str]) -> Path:
 def write_file(path: Path, html: str) -> None:
     """A file is replaced only once the whole page has been written."""
     content = html.encode()
-    try:
-        if path.exists() and not path.is_file():  # such as a pipe
-            path.write_bytes(content)
-            return
-        with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=path.resolve().parent) as folder:
-            (draft := Path(folder, "page")).write_bytes(content)
-            draft.replace(path.resolve())
-    except OSError as error:
-        raise InputError(path, f"cannot write ({error.strerror})") from error
+    with replacing(path) as draft:
+        draft.write_bytes(content)
     logger.info("Wrote %s (%s kB).", path, f"{len(content) // 1000:,}")

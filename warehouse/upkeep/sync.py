@@ -21,7 +21,7 @@ from warehouse.upkeep.downloads import downloading, open_archive, store_entries,
 from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts, why_absent
 
 SCOPES = ("stored", "archive")
-SCORING_STEPS = ("candidates", "site_scores")  # neither fits a model
+UNFITTED_STEPS = ("candidates", "site_scores", "uniprot_mapping")  # none fits a model
 
 _SIFTS_TABLES = (SIFTS_UNIPROT, SIFTS_EC, SIFTS_CATH)
 
@@ -98,12 +98,6 @@ def sync(
         store_entries(writer, batch, client, archive, wanted, replace=replace, jobs=jobs)
         batch.record_failures(writer)
     failures: list[WarehouseError] = [*batch.failures]
-    for step in (STEPS[name] for name in SCORING_STEPS):
-        if step.why_stale(writer.snapshot, writer.settings):
-            try:
-                step.run(writer, jobs)
-            except BatchError as error:
-                failures += error.failures
     held = [
         file
         for file, table in zip(SIFTS_FILES, _SIFTS_TABLES, strict=True)
@@ -116,6 +110,12 @@ def sync(
             failures += refreshed.failures
         except InputError as error:
             failures.append(error)
+    for step in (STEPS[name] for name in UNFITTED_STEPS):
+        if step.why_stale(writer.snapshot, writer.settings):
+            try:
+                step.run(writer, jobs)
+            except BatchError as error:
+                failures += error.failures
 
     changes = compare(before, writer.snapshot)
     is_withdrawn = (pl.col("change") == "lost") & pl.col("id").is_in(list(plan.withdrawals))

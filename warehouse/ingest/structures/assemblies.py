@@ -88,8 +88,10 @@ def assembly_members(structure: gemmi.Structure, residues: Residues) -> dict[int
 
 def _protein_chains(residues: Residues) -> set[tuple[int, int]]:
     """The pairs of chain and subchain that hold protein."""
-    columns = (c[residues.is_in_protein].tolist() for c in (residues.chain, residues.subchain))
-    return set(zip(*columns, strict=True))
+    chain, subchain = (c[residues.is_in_protein] for c in (residues.chain, residues.subchain))
+    is_new = np.ones(len(chain), bool)
+    is_new[1:] = (chain[1:] != chain[:-1]) | (subchain[1:] != subchain[:-1])
+    return set(zip(chain[is_new].tolist(), subchain[is_new].tolist(), strict=True))
 
 
 def _named_chains(generator: gemmi.Assembly.Gen, pairs: set[tuple[int, int]]) -> set[int]:

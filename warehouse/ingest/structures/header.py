@@ -1,6 +1,8 @@
 """What a structure file says about itself."""
 
+import functools
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
@@ -27,13 +29,13 @@ class Header(NamedTuple):
     names_a_predictor: bool
     has_crystal: bool
 
-    def is_predicted(self, structure_id: str, looks_like_plddt: bool) -> bool:
+    def is_predicted(self, structure_id: str, looks_like_plddt: Callable[[], bool]) -> bool:
         method = self.fields["method"] or ""
         if structure_id.startswith("AF-") or self.names_a_predictor or "THEORETICAL" in method:
             return True
         # AlphaFold's own output has no header at all.
         is_bare = not (method or self.has_crystal or structure_id.startswith("pdb_"))
-        return is_bare and looks_like_plddt
+        return is_bare and looks_like_plddt()
 
 
 def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text: bytes) -> Header:
@@ -85,6 +87,7 @@ def _info(structure: gemmi.Structure, tag: str) -> str | None:
     return " ".join(text.split()) or None
 
 
+@functools.cache
 def _date(text: str | None, layout: str | None = None) -> date | None:
     try:
         return (

@@ -23,10 +23,12 @@ _FORCE_FIELD_NAMES = {
 _UNCODED_PARENTS = {"U": "CYS", "O": "LYS"}  # selenocysteine and pyrrolysine
 
 
+@functools.lru_cache(maxsize=10_000)
 def pack(name: str) -> np.uint64:
     return np.frombuffer(name.encode()[:8].ljust(8, b"\0"), np.uint64)[0]
 
 
+@functools.lru_cache(maxsize=10_000)
 def unpack(packed: int | np.integer) -> str:
     return np.uint64(packed).tobytes().rstrip(b"\0").decode("latin-1").strip()
 
@@ -97,7 +99,7 @@ def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
     residues = Residues(
         first,
         chain[first],
-        _packed(flat.subchains[first]),
+        _packed(flat.subchains)[first],
         number[first],
         insertion[first],
         residue_name[first],
@@ -109,7 +111,7 @@ def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
 
 
 def _packed(characters: np.ndarray) -> np.ndarray:
-    return np.array(characters).view(np.uint64)[:, 0]
+    return characters.view(np.uint64)[:, 0].copy()
 
 
 def _parents(structure: gemmi.Structure, names: np.ndarray, is_atom: np.ndarray) -> np.ndarray:

@@ -54,11 +54,9 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
         raise InputError(path, "a chain, residue or atom name is not ASCII text") from error
     except (RuntimeError, ValueError, IndexError) as error:
         raise InputError(path, " ".join(str(error).split())) from error
-    plddt = residues.confidence(atoms)
-    is_predicted = header.is_predicted(
-        structure_id, plddt is not None and _is_plddt(atoms, residues)
-    )
-    if plddt is None or not is_predicted:
+    is_predicted = header.is_predicted(structure_id, lambda: _is_plddt(atoms, residues))
+    plddt = residues.confidence(atoms) if is_predicted else None
+    if plddt is None:
         plddt = np.full(len(residues.number), np.nan, np.float32)
     geometry = [
         *(atoms.position, atoms.name, atoms.element, atoms.altloc, atoms.residue_name),
@@ -122,6 +120,8 @@ def _check_not_truncated(text: bytes, is_mmcif: bool) -> None:
 
 def _is_plddt(atoms: Atoms, residues: Residues) -> bool:
     """AlphaFold gives all atoms of a residue one value, which refinement hardly ever does."""
+    if residues.confidence(atoms) is None:
+        return False
     per_residue = atoms.b_factor[residues.first_atom]
     has_side_chains = len(atoms.name) > 2 * len(per_residue)
     is_shared = np.array_equal(per_residue[atoms.residue], atoms.b_factor)
