@@ -28,7 +28,7 @@ def best_seconds(run: Callable[..., object], *arguments: object) -> float:
     return min(times)
 
 
-def main() -> None:
+def compare() -> pl.DataFrame:
     text = COOKBOOK.read_text(encoding="utf-8")
     queries = {"Baseline": BASELINE} | dict(
         re.findall(r"### (.*?)\n.*?```sql\n(.*?)```", text, re.S)
@@ -57,7 +57,8 @@ def main() -> None:
     times = pl.DataFrame(rows, ["query", "rows", "api", "command"], orient="row")
     ratios = {f"{way}_ratio": pl.col(way) / pl.col(way).first() for way in ("api", "command")}
     show(f"Seconds, best of {REPEATS}", times.with_columns(**ratios), decimals=2)
+    return times
 
 
 if __name__ == "__main__":
-    main()
+    compare()

@@ -15,9 +15,8 @@ def replacing(path: Path | None) -> Iterator[Path]:
     """A draft to write, which then becomes `path`. None is stdout. A pipe gets a copy."""
     try:
         target = path.resolve() if path and (path.is_file() or not path.exists()) else None
-        with tempfile.TemporaryDirectory(
-            prefix=".warehouse-", dir=target and target.parent
-        ) as folder:
+        beside = target.parent if target else None
+        with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=beside) as folder:
             yield (draft := Path(folder, path.name if path else "output"))
             if target:
                 draft.replace(target)

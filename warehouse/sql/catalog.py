@@ -84,7 +84,7 @@ def _write_draft(snapshot: Snapshot, catalog: Path, changed: list[str]) -> Path:
     if is_patch:
         shutil.copyfile(catalog, draft)
     # The old storage version lets DuckDB 1.x clients, such as R's, open the file.
-    config = OFFLINE | {"storage_compatibility_version": "v1.0.0", "threads": 1}
+    config: dict = OFFLINE | {"storage_compatibility_version": "v1.0.0", "threads": 1}
     with duckdb.connect(draft, config=config) as connection:
         if is_patch:
             define(connection, snapshot, changed)

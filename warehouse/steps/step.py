@@ -60,7 +60,8 @@ class Step:
         if self.name not in snapshot.steps:
             has_input = any(snapshot.row_count(table) for table in self.inputs)
             return "never built" if has_input else None
-        last = snapshot.steps[self.name]
+        if not (last := snapshot.steps[self.name]):
+            return "unfinished"
         current = self.fingerprints(snapshot, settings)
         changed = [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
         return f"{', '.join(changed)} changed" if changed else None
@@ -84,6 +85,7 @@ class Step:
             method = {name: value for name, value in inputs.items() if name not in TABLES}
             content = {"content": hash_values(method, module.content(writer.snapshot))}
         is_same = content and content.items() <= last.items()
+        writer.mark_unfinished(self.name)  # for any commit before the last
         outcome = "up to date" if is_same else module.run(writer, jobs)
         writer.record_step(self.name, lambda new: self.fingerprints(new, writer.settings) | content)
         writer.commit()

@@ -92,8 +92,8 @@ class Snapshot:
         return sum(file.live_rows for file in self.files(table))
 
     def fingerprint(self, table: Table) -> str:
-        """Changes whenever the table's rows do."""
-        return hash_values([(file.sha256, file.live_rows) for file in self.files(table)])
+        """Changes whenever the table's rows do, even back again: derived rows went meanwhile."""
+        return hash_values(self.files(table))
 
     def only(self, tables: Sequence[Table]) -> "Snapshot":
         """Only the files of `tables`: small enough to send to a worker."""

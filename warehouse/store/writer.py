@@ -118,6 +118,10 @@ class Writer:
         """Note that a step is current. It may change its own inputs, so they are read at commit."""
         self._steps[name] = inputs
 
+    def mark_unfinished(self, name: str) -> None:
+        """Note that a step's rows are partly gone, so it reruns even if its inputs revert."""
+        self.record_step(name, lambda _: {})
+
     def checkpoint(self) -> None:
         """Commit now and then during long work, so that an interruption loses little."""
         if time.monotonic() - self._began_at >= CHECKPOINT_SECONDS:

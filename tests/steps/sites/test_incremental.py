@@ -32,6 +32,14 @@ def test_only_new_and_changed_structures_are_searched(warehouse, tmp_path):
     assert searched(warehouse).startswith("searched 1 of 3")
 
 
+def test_a_structure_that_is_removed_and_ingested_again_is_searched_again(warehouse, tmp_path):
+    builders.store_triad_template(warehouse, tmp_path)
+    searched(warehouse)
+    warehouse.remove("structures", "1a0j_A")
+    warehouse.ingest_structures(builders.TRYPSIN)
+    assert searched(warehouse) == "searched 1 of 1 structures; 1 new candidates"
+
+
 def test_only_new_and_changed_templates_are_searched(warehouse, tmp_path):
     builders.store_triad_template(warehouse, tmp_path, tolerance=6, max_rmsd=4)
     searched(warehouse)

@@ -63,11 +63,6 @@ PREDICTIONS_STEP = Step(
 )
 
 
-def mark_stale(writer: Writer, step_name: str) -> None:
-    """Call when a step's rows are partly replaced or dropped, in case its inputs change back."""
-    writer.record_step(step_name, {})
-
-
 def _long_study(name: str) -> Step:
     return Step(
         name,

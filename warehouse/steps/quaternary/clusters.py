@@ -10,7 +10,7 @@ from warehouse.compute.homology import cluster
 from warehouse.compute.quaternary.neighbours import Hits
 from warehouse.hashing import hash_values
 from warehouse.sql import Session, connect
-from warehouse.steps.quaternary import CLUSTERS_STEP, mark_stale
+from warehouse.steps.quaternary import CLUSTERS_STEP
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.quaternary import PROTEIN_CLUSTERS, PROTEIN_HOMOLOGUES
 
@@ -56,7 +56,6 @@ def run(writer: Writer, jobs: int | None) -> str:
     stored = stored_hashes(writer.snapshot)
     wanted = {name: kinship_hash(proteins, identity) for name, proteins in datasets.items()}
     changed = sorted(name for name in stored | wanted if stored.get(name) != wanted.get(name))
-    mark_stale(writer, CLUSTERS_STEP.name)
     for dataset in changed:
         for table in (PROTEIN_CLUSTERS, PROTEIN_HOMOLOGUES):
             writer.retire(table, "dataset", [dataset])

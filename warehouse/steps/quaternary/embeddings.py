@@ -12,7 +12,7 @@ from warehouse.compute.columns import flatten, list_array
 from warehouse.compute.quaternary.embeddings import embed
 from warehouse.settings import QuaternarySettings
 from warehouse.sql import connect
-from warehouse.steps.quaternary import EMBEDDINGS_STEP, mark_stale
+from warehouse.steps.quaternary import EMBEDDINGS_STEP
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.quaternary import SEQUENCE_EMBEDDINGS
 from warehouse.tasks import run_tasks
@@ -63,7 +63,6 @@ def run(writer: Writer, jobs: int | None) -> str:
     inputs = {"settings": json.dumps(embedder._asdict()), "version": EMBEDDINGS_STEP.version}
     with connect(writer.snapshot) as session:
         unwanted = [key for (key,) in session.rows(_UNWANTED, inputs)]
-    mark_stale(writer, EMBEDDINGS_STEP.name)
     writer.retire(SEQUENCE_EMBEDDINGS, "sequence_hash", unwanted)
     writer.commit()
     with connect(writer.snapshot) as session:

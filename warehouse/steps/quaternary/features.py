@@ -8,7 +8,7 @@ import pyarrow as pa
 from warehouse.compute.quaternary.feature_sets import FeatureSet
 from warehouse.compute.quaternary.features import Scale, Sequences
 from warehouse.sql import connect
-from warehouse.steps.quaternary import FEATURES_STEP, mark_stale
+from warehouse.steps.quaternary import FEATURES_STEP
 from warehouse.steps.quaternary.scales import feature_sets, read_scales, recipe
 from warehouse.store import Writer
 from warehouse.store.tables.quaternary import SEQUENCE_FEATURES
@@ -41,7 +41,6 @@ def run(writer: Writer, jobs: int | None) -> str:
         rows = session.arrow(_STALE, {"version": FEATURES_STEP.version, "recipes": recipes})
         stale = rows["accession"].to_pylist()
         orphans = session.arrow(_ORPHANS)["accession"].to_pylist()
-    mark_stale(writer, FEATURES_STEP.name)
     writer.retire(SEQUENCE_FEATURES, "accession", orphans)
 
     incomplete: set[str] = set()

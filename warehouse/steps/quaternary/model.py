@@ -10,7 +10,7 @@ from warehouse.compute.quaternary.recommended import Recommended, describe
 from warehouse.errors import InputError
 from warehouse.hashing import hash_values
 from warehouse.sql import connect
-from warehouse.steps.quaternary import EMBEDDINGS_STEP, MODEL_STEP, PREDICTIONS_STEP, mark_stale
+from warehouse.steps.quaternary import EMBEDDINGS_STEP, MODEL_STEP, PREDICTIONS_STEP
 from warehouse.steps.quaternary.clusters import Kinship, kinship_hash, stored_hashes
 from warehouse.steps.quaternary.embeddings import Embedder, stored_embeddings
 from warehouse.steps.quaternary.experiments import why_too_few
@@ -75,7 +75,7 @@ def _drop_model(writer: Writer) -> None:
     for table in (QUATERNARY_MODELS, QUATERNARY_MODEL_ARRAYS, QUATERNARY_MODEL_PROTEINS):
         writer.clear(table)
     writer.clear(PREDICTED_STATES)
-    mark_stale(writer, PREDICTIONS_STEP.name)
+    writer.mark_unfinished(PREDICTIONS_STEP.name)
 
 
 def _fit(writer: Writer, proteins: pa.Table, jobs: int | None) -> Recommended:

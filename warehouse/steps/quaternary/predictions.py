@@ -1,7 +1,7 @@
 """The step `quaternary_predictions`: apply the recommended model to each new or changed protein."""
 
 from warehouse.sql import connect
-from warehouse.steps.quaternary import PREDICTIONS_STEP, mark_stale
+from warehouse.steps.quaternary import PREDICTIONS_STEP
 from warehouse.steps.quaternary.embeddings import stored_embeddings
 from warehouse.steps.quaternary.predictor import PROTEINS_PER_BATCH, Predictor
 from warehouse.store import Writer
@@ -28,7 +28,6 @@ def run(writer: Writer, jobs: int | None) -> str:
         stale, missing = (
             session.arrow(query, inputs)["accession"].to_pylist() for query in (_STALE, _MISSING)
         )
-    mark_stale(writer, PREDICTIONS_STEP.name)
     writer.retire(PREDICTED_STATES, "accession", stale)
     starts = range(0, len(missing), PROTEINS_PER_BATCH)
     for start in track(starts, "Predicting", len(starts)):

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
 
-from warehouse.steps.quaternary import mark_stale
 from warehouse.steps.quaternary.cohorts import Cohort
 from warehouse.steps.quaternary.evaluations import Evaluation, Record, evaluate, identify
 from warehouse.steps.quaternary.experiments import Case, Experiment
@@ -87,8 +86,8 @@ def _retire_stale(
         if (row["dataset"], row["input_hash"]) not in current
         or (row["study"] == step.name and row["evaluation_id"] not in wanted)
     }
-    for study in {step.name, *(row["study"] for row in rows if row["evaluation_id"] in stale)}:
-        mark_stale(writer, study)
+    for study in {row["study"] for row in rows if row["evaluation_id"] in stale}:
+        writer.mark_unfinished(study)
     for table in (QUATERNARY_EVALUATIONS, QUATERNARY_FIGURES, QUATERNARY_SCORES):
         writer.retire(table, "evaluation_id", stale)
     return {row["evaluation_id"] for row in rows} - stale
