@@ -1,7 +1,6 @@
 """The steps of the quaternary-structure analysis."""
 
 from warehouse.steps.step import Step
-from warehouse.store import Writer
 from warehouse.store.tables.quaternary import (
     PROTEIN_CLUSTERS,
     PROTEIN_HOMOLOGUES,
