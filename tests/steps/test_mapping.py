@@ -104,4 +104,8 @@ def test_real_files_and_alignment_agree(warehouse, real_data):
     assert len(rows) > 70_000
     assert rows["is_same"].mean() > 0.99  # the rest are mutations
     assert 0.1 < (rows["shift"] == 1).mean() < 0.2
-    assert rows["shift"].is_in([0, 1]).mean() > 0.99
+    # By their own references, under a fifth of these two entries' residues match UniProt's.
+    assert set(rows.filter(~pl.col("shift").is_in([0, 1]))["structure_id"]) == {
+        "pdb_00001toj",
+        "pdb_00003eca",
+    }

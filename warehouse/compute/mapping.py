@@ -86,7 +86,8 @@ def _checked(chain: Chain, protein: str, method: str | None, positions: np.ndarr
     letters = np.frombuffer(chain.sequence.encode(), np.uint8)
     facing = np.frombuffer(b"\0" + protein.encode(), np.uint8)[positions]
     identical = int(np.count_nonzero(letters == facing))
-    return Placement(method, positions, identical / max(np.count_nonzero(positions), 1), identical)
+    placed = int(np.count_nonzero(positions))
+    return Placement(method, positions, identical / max(placed, 1), identical)
 
 
 def _aligned(chain: Chain, protein: str) -> np.ndarray:

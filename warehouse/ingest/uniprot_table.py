@@ -102,7 +102,7 @@ def read_entries(path: Path) -> Iterator[Record]:
 
 def _record(row: dict[str, Any], *, states_ec: bool) -> Record:
     description, fragment = row["name"] or "", row.pop("fragment")
-    features = []
+    features: list[tuple[str, str]] = []
     for column in _FEATURE_COLUMNS:
         _, *parts = _FEATURE_START.split(row.pop(column))
         features += zip(parts[::2], parts[1::2], strict=True)

@@ -113,8 +113,8 @@ def _settle(
     placed.sort(key=lambda pair: _precedence(*pair))
     is_free, is_settled = np.ones(len(chain.sequence), bool), False
     for claim, placement in placed:
-        gained = np.count_nonzero(placement.positions * is_free)
-        is_mostly_new = 2 * gained > np.count_nonzero(placement.positions)
+        gained = int(np.count_nonzero(placement.positions * is_free))
+        is_mostly_new = 2 * gained > int(np.count_nonzero(placement.positions))
         if claim["given_accessions"]:
             # A file may still name an accession that SIFTS has since replaced.
             is_unplaced_part = claim["source"] == "sifts" and not placement.method
@@ -124,7 +124,7 @@ def _settle(
         positions = placement.positions * is_free * is_accepted
         is_free &= positions == 0
         is_settled |= is_accepted
-        yield claim, placement._replace(positions=positions), bool(is_accepted)
+        yield claim, placement._replace(positions=positions), is_accepted
 
 
 def _stated(claim: Claim, chain: Chain, residues: pl.DataFrame) -> dict[str, np.ndarray]:

@@ -20,6 +20,7 @@ STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
 MAX_ATOMS = 10_000_000
 
 _MMCIF_START = re.compile(rb"(?:\s*#[^\n]*\n)*\s*data_", re.IGNORECASE)
+_SHORTEST_RECORD = 30  # bytes; a smaller file than so many is not worth counting in
 _ATOM_RECORDS = (b"ATOM", b"HETATM", b"ANISOU")
 
 
@@ -80,6 +81,8 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
 def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:
     is_mmcif = bool(_MMCIF_START.match(text))
     _check_not_truncated(text, is_mmcif)
+    if len(text) > MAX_ATOMS * _SHORTEST_RECORD:  # refuse before gemmi takes many times the memory
+        _check_atom_count(text.count(b"\nATOM") + text.count(b"\nHETATM"))
     block = None
     try:
         if is_mmcif:
@@ -98,9 +101,13 @@ def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:
         if is_mmcif or text.startswith((b"HEADER", b"REMARK", b"CRYST1", b"TITLE")):
             raise ValueError("no atoms: the file is truncated, or holds no macromolecular model")
         raise ValueError("not a PDB or mmCIF file: it has no ATOM records and no data_ block")
+    _check_atom_count(count)
+    return structure, block
+
+
+def _check_atom_count(count: int) -> None:
     if count > MAX_ATOMS:
         raise ValueError(f"{count:,} atoms, which is over the limit of {MAX_ATOMS:,}")
-    return structure, block
 
 
 def _check_not_truncated(text: bytes, is_mmcif: bool) -> None:

@@ -42,7 +42,8 @@ conflicts as (
         array_to_string(positions, ',')
     from sites
     join active_sites using (accession)
-    semi join (from chain_proteins where identity is not null) using (structure_id, chain, accession)
+    semi join (from chain_proteins where identity is not null)
+        using (structure_id, chain, accession)
     where list_count(uniprot_positions) = len(uniprot_positions)
         and not list_has_any(uniprot_positions, positions)
 )
