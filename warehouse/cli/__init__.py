@@ -9,7 +9,18 @@ from typing import Any
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import analysis, build, demo, fetch, ingest, matches, predict, query, upkeep
+from warehouse.cli import (
+    analysis,
+    build,
+    demo,
+    fetch,
+    ingest,
+    matches,
+    predict,
+    query,
+    report,
+    upkeep,
+)
 from warehouse.cli.output import printable
 
 
@@ -68,6 +79,7 @@ for _command in (
     predict.predict,
     query.sql,
     query.status,
+    report.report,
 ):
     main.add_command(_command)
 
