@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import click
 import duckdb
@@ -66,15 +67,23 @@ def run_prompt(session: Session, output: Output) -> None:
             if statement.lower() in _EXITS:
                 return
             if statement:
-                output.write(session.execute(statement))
+                _run(session, statement, output)
         except EOFError:
             return
         except KeyboardInterrupt:
             continue
         except (duckdb.Error, WarehouseError) as error:
             click.echo("\n".join(map(printable, session.explain(error).splitlines())), err=True)
-        except RuntimeError as error:  # how DuckDB reports Ctrl-C during a query
-            click.echo(str(error), err=True)
+
+
+def _run(session: Session, statement: str, output: Output) -> None:
+    """In a thread, since DuckDB can keep the calling one from seeing Ctrl-C for minutes."""
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(lambda: output.write(session.execute(statement))).result()
+        except KeyboardInterrupt:
+            session.connection.interrupt()
+            raise
 
 
 def _enter_key() -> KeyBindings:
