@@ -60,7 +60,7 @@ def test_exit_statuses(run, tmp_path):
     result = run("ingest", "structures", builders.TRYPSIN, tmp_path / "missing.pdb")
     assert (result.exit_code, result.stdout) == (1, "")
     assert "missing.pdb: no such file" in result.stderr and "1 added" in result.stderr
-    assert 'Did you mean "structures"' in run("sql", "from structure").stderr
+    assert "Did you mean structures" in run("sql", "from structure").stderr
     assert run("sql", "select 1", "--snapshot", 99).exit_code == 1
     for words in (
         ["build", "nothing"],

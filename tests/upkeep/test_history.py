@@ -49,7 +49,7 @@ def test_remove_annotations(built, tmp_path):
     built.vacuum(**AT_ONCE)
     assert built.sql("select note from notes").item() == "mine"
     built.remove("annotations", "notes")
-    with pytest.raises(WarehouseError, match="notes does not exist"):
+    with pytest.raises(WarehouseError, match="no table or view named notes"):
         built.sql("from notes")
 
 

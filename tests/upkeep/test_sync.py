@@ -176,7 +176,10 @@ def test_sync_scores_with_the_current_models_and_refits_none(demo, tmp_path):
 
 
 # What says when and how something was stored, and so differs with the history.
-BOOKKEEPING = {"templates": ["revision"], "searches": ["template_revision", "snapshot"]}
+BOOKKEEPING = {
+    "templates": ["revision"],
+    "searches": ["template_revision", "template_revisions", "snapshots"],
+}
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -80,7 +80,9 @@ def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:
     is_mmcif = bool(_MMCIF_START.match(text))
     _check_not_truncated(text, is_mmcif)
     if len(text) > MAX_ATOMS * _SHORTEST_RECORD:  # refuse before gemmi takes many times the memory
-        _check_atom_count(text.count(b"\nATOM") + text.count(b"\nHETATM"))
+        _check_atom_count(
+            text.startswith(_ATOM_RECORDS) + text.count(b"\nATOM") + text.count(b"\nHETATM")
+        )
     block = None
     try:
         if is_mmcif:
