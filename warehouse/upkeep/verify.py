@@ -57,7 +57,8 @@ def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Ite
         return session.rows(f"select count(*) from {query}")[0][0]
 
     name, key = table.name, [identifier(column) for column in table.key]
-    described = [(row[0], row[1].lower()) for row in session.rows(f"describe select * from {name}")]
+    view = session.execute(f"from {name}")  # `describe` would open the other tables' files too
+    described = [(c, str(kind).lower()) for c, kind in zip(view.columns, view.types, strict=True)]
     if described != [(column.name, column.type) for column in table.columns]:
         yield "its columns are not the declared ones"
         return
