@@ -1,6 +1,6 @@
 """Accuracy and cost of homology search and clustering.
 
-WAREHOUSE_TEST_DATA=DIR python benchmarks/homology.py clusters|recall|cluster-scale|search-scale
+python -m benchmarks.homology clusters|recall|cluster-scale|search-scale
 """
 
 import argparse

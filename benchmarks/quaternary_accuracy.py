@@ -3,7 +3,7 @@
 Fails unless each SVM's accuracy with random folds lies within 0.025 of that of an independent
 script on the same data.
 
-    WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_accuracy.py [--studies]
+    python -m benchmarks.quaternary_accuracy [--studies]
 """
 
 import os

@@ -3,7 +3,7 @@
 The entries are 7,146 real sequences with a quarter of their residues redrawn, and some have a
 SUBUNIT comment. Stored proteins are predicted in batches, so one batch stands for all.
 
-    WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_memory.py
+    python -m benchmarks.quaternary_memory
 """
 
 import os

@@ -1,6 +1,6 @@
 """The recommended model against the paper's SVMs, on the same folds.
 
-WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_recommended.py [--esm MODEL]
+python -m benchmarks.quaternary_recommended [--esm MODEL]
 """
 
 import argparse

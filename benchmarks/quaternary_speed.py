@@ -2,7 +2,7 @@
 
 Each peer runs on a random part of the work, which is also where the results are compared.
 
-    WAREHOUSE_TEST_DATA=FOLDER python benchmarks/quaternary_speed.py
+    python -m benchmarks.quaternary_speed
 """
 
 import os

@@ -4,7 +4,7 @@ The texts are a random draw from the distinct comments that name some -mer. They
 before any rule was written, and model-labelled before the rules were run on them. A label is the
 one homomeric state that the text gives the protein; it is empty if there are several, or none.
 
-    WAREHOUSE_TEST_DATA=FOLDER python benchmarks/subunit_texts.py
+    python -m benchmarks.subunit_texts
 """
 
 import os

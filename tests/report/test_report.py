@@ -103,7 +103,7 @@ def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, demo_p
 def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(demo, monkeypatch):
     clusters = dict(demo.sql("select structure_id, cluster_id from structure_clusters").rows())
     fitted = replace(shipped_ranker(), fitted_on=["5mdh_A"])
-    monkeypatch.setattr(calibration, "shipped_ranker", lambda: fitted)
+    monkeypatch.setattr("warehouse.steps.sites.labelled.shipped_ranker", lambda: fitted)
     with demo.session() as session:
         bins = calibration.site_calibration(session)
     labelled = demo.sql(

@@ -27,7 +27,8 @@ RESULTS = {
     "Quaternary structure: homodimer or other homo-oligomer, by cross-validation": """
         select split_kind, model, feature_set, accuracy, mcc
         from quaternary_summary
-        where task = 'dimer'
+        where task = 'dimer' and dataset = 'sample' and split_kind != 'jackknife'
+            and model in ('svm', 'recommended')
         order by split_kind, mcc desc
     """,
 }
@@ -36,7 +37,7 @@ SUGGESTIONS = (
     "where rank = 1 order by probability desc limit 20",
     "select template_id, candidates, positives, recall from template_summary",
     "select residue_name, atom_name, weight from atom_weights where template_id = 'trypsin_triad'",
-    "from quaternary_predictions order by probability desc limit 20",
+    "select accession, predicted_state, probability from quaternary_predictions limit 20",
     "show tables",
 )
 

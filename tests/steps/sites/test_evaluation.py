@@ -1,5 +1,7 @@
 """The stored results against a plain recomputation from the public tables."""
 
+import shutil
+
 import builders
 import numpy as np
 import polars as pl
@@ -8,6 +10,7 @@ from scipy.spatial.transform import Rotation
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
+from warehouse import Warehouse
 from warehouse.compute.sites.ranker import shipped_ranker
 
 
@@ -75,6 +78,22 @@ def test_a_model_is_fitted_on_its_training_rows_alone(trial):
     peer.fit(np.array(rows["dali_scores"].to_list()), rows["is_positive"].cast(int))
     assert (rows["positives"][0], rows["negatives"][0]) == (good, bad)
     assert rows["pair_coefficients"][0].to_numpy() == pytest.approx(peer.coef_[0], abs=0.01)
+
+
+def test_a_sample_of_the_negatives_gives_the_same_scale(demo, tmp_path, monkeypatch, caplog):
+    warehouse = Warehouse(shutil.copytree(demo.store.root, tmp_path / "copy"), jobs=1)
+    (warehouse.store.root / "warehouse.toml").write_text("[sites]\ntrials = 1\n")
+    query = "from site_predictions where template_id = 'trypsin_oxyanion'"
+    monkeypatch.setattr("warehouse.steps.sites.models.MAX_DALI_SCORES", 66 * 800)
+    warehouse.build("site_models", "site_scores")
+    assert "trypsin_oxyanion is fitted on a sample of 800 of its" in caplog.text
+    sampled, whole = warehouse.sql(query), demo.sql(query)
+    assert sampled["wmd_pints"].quantile(0.05) == pytest.approx(
+        whole["wmd_pints"].quantile(0.05), abs=0.5
+    )
+    assert sampled["dsds_probability"].sum() == pytest.approx(
+        whole["dsds_probability"].sum(), rel=0.3
+    )
 
 
 def test_every_method_is_summarised(demo):

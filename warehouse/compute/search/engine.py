@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from warehouse.compute.columns import offsets_of, run_offsets
 from warehouse.compute.search import walk
+from warehouse.compute.search.hits import empty_hits
 from warehouse.compute.search.matching import Matcher, branch
 from warehouse.compute.search.plan import make_plan
 from warehouse.compute.search.rows import Matches, candidate_rows
@@ -92,7 +93,7 @@ class Searcher:
         )
         while True:
             index = index_structure(structure, self._plan, members, len(self.templates.classes))
-            hits = _empty_hits(capacity, self._most_atoms)
+            hits = empty_hits(capacity, self._most_atoms)
             status, culprit = walk.find_hits(
                 structure, self._plan, lookup, *index, scratch, hits, MAX_STEPS
             )
@@ -113,14 +114,3 @@ class Searcher:
             keep = distinct_under_symmetry(structure, self.templates, template, atoms)
             return template[keep], atoms[keep]
         return template, atoms
-
-
-def _empty_hits(capacity: int, most_atoms: int) -> walk.Hits:
-    return walk.Hits(
-        slots=np.full(2 * capacity, -1, np.int32),
-        key=np.empty(capacity, np.uint64),
-        template=np.empty(capacity, np.int32),
-        squares=np.empty(capacity),
-        atoms=np.zeros((capacity, most_atoms), np.int32),
-        used=np.zeros(1, np.int64),
-    )

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from warehouse.compute.columns import encode, list_array, offsets_of
 from warehouse.compute.jit import kernel
+from warehouse.compute.search.hits import mix
 from warehouse.compute.search.scores import score_matches
 from warehouse.compute.search.structures import Structure, StructureBatch
 from warehouse.compute.search.templates import TemplateSet
-from warehouse.compute.search.walk import mix
 from warehouse.hashing import hash_bytes
 
 _DIGITS = np.frombuffer((string.digits + string.ascii_letters).encode(), np.uint8)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.search.hits import Hits, find_slot, hit_key, record_hit
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
 from warehouse.compute.search.shells import Grid, Points, Shells, build_shell, first_lanes
@@ -40,26 +41,6 @@ class Scratch(NamedTuple):
     site: np.ndarray  # the placed atoms' exact positions
     ones: np.ndarray
     screened: np.ndarray  # the templates worth trying at this pivot
-
-
-class Hits(NamedTuple):
-    """The best assignment so far for each template and set of residues, in a hash table."""
-
-    slots: np.ndarray  # a row of the arrays below, or -1; twice as long, and a power of two
-    key: np.ndarray
-    template: np.ndarray
-    squares: np.ndarray  # the sum of squared deviations
-    atoms: np.ndarray  # (rows, most atoms), in the template's own order
-    used: np.ndarray  # one number: how many rows
-
-
-@inlined
-def mix(value: np.uint64) -> np.uint64:
-    """Scramble 64 bits (the SplitMix64 finaliser)."""
-    value = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
 
 
 @kernel
@@ -163,8 +144,8 @@ def _walk(
             if steps_left < 0:
                 return TOO_MANY_STEPS
             if level == anchors - 1:  # the residues are now known, and so is the score to beat
-                key = _key(template, frames)
-                slot = _slot(hits, key)
+                key = hit_key(template, frames)
+                slot = find_slot(hits, key)
                 bound = (
                     template.max_squares if hits.slots[slot] < 0 else hits.squares[hits.slots[slot]]
                 )
@@ -178,7 +159,7 @@ def _walk(
                 if level == last:
                     if _is_within_tolerance(template, plan, scratch.site):
                         bound = least_squares(sums)
-                        if not _record(hits, slot, key, bound, template, steps, frames):
+                        if not record_hit(hits, slot, key, bound, template, steps, frames):
                             return TABLE_FULL
                     continue
 
@@ -261,45 +242,3 @@ def _is_within_tolerance(template: np.record, plan: Plan, site: np.ndarray) -> b
             tolerance = pair_tolerance(template, plan.weight, first + i, first + j)
             passes &= (abs(found - wanted) <= tolerance) & (found >= MIN_SEPARATION)
     return passes
-
-
-@inlined
-def _key(template: np.record, frames: np.ndarray) -> np.uint64:
-    """A hash of the template and the chosen residues, whatever their order."""
-    key = np.uint64(0)
-    for level in range(template.residues):
-        key += mix((np.int64(template.index) << 32) + frames[level].residue)
-    return key
-
-
-@inlined
-def _slot(hits: Hits, key: np.uint64) -> int:
-    """The slot that has `key`, or else the one where it belongs."""
-    last = len(hits.slots) - 1
-    slot = np.int64(key >> np.uint64(1)) & last
-    while hits.slots[slot] >= 0 and hits.key[hits.slots[slot]] != key:
-        slot = (slot + 1) & last
-    return int(slot)
-
-
-@inlined
-def _record(
-    hits: Hits,
-    slot: int,
-    key: np.uint64,
-    squares: float,
-    template: np.record,
-    steps: np.ndarray,
-    frames: np.ndarray,
-) -> bool:
-    """Keep the placed atoms as the best for their residues. False if the table is full."""
-    if hits.slots[slot] < 0:
-        if hits.used[0] == len(hits.key):
-            return False
-        hits.slots[slot] = hits.used[0]
-        hits.used[0] += 1
-    row = hits.slots[slot]
-    hits.key[row], hits.template[row], hits.squares[row] = key, template.index, squares
-    for level in range(template.atoms):
-        hits.atoms[row, steps[template.first_step + level].atom] = frames[level].atom
-    return True

@@ -15,11 +15,12 @@ def fit_template(
     positives: np.ndarray,
     negatives: np.ndarray,
     structure_count: int,
+    negative_share: float,
 ) -> dict | None:
     """The learned columns of `site_models`, or None if the negatives are too few.
 
     `matches` are all of one template, and `positives` and `negatives` index its training rows,
-    which come from `structure_count` structures.
+    which come from `structure_count` structures and include `negative_share` of their negatives.
     """
     template, count = matches.template[0], len(matches.template)
     position = templates.position[templates.offsets[template] : templates.offsets[template + 1]]
@@ -34,7 +35,9 @@ def fit_template(
         if (line := fit_pints(bad[:, column], structure_count)) is None:
             return None
         lines.append(line)
-    intercepts, slopes = zip(*lines, strict=True)
+    intercepts, slopes = np.array(lines).T
+    # Fewer negatives raise the odds of a positive, and lower the number of chance matches.
+    intercepts += np.log(negative_share) * np.repeat([1, -1], [len(SCORES), 2])
     return {
         "atom_weights": weights,
         "pair_coefficients": coefficients,
