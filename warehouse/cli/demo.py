@@ -15,7 +15,7 @@ RESULTS = {
     "Active sites: the best match in some of the structures": """
         select structure_id, template_id, family, residues, rmsd, probability
         from site_predictions
-        where rank = 1
+        where rank = 1 and is_confident
         qualify row_number() over (partition by template_id order by probability desc, rmsd) = 2
         order by probability desc
     """,

@@ -139,13 +139,14 @@ def _pymol_script(names: Sequence[str]) -> str:
     lines = []
     for name in names:
         lines += [f"load {name}_{part}.cif, {name}_{part}" for part in Superposed._fields]
-        lines += [f"group {name}, {name}_*", f"disable {name}"]
+        lines += [f"group {name}, {name}_*"]
     if names:
         lines += [
             *("hide everything", "show cartoon, *_structure", "color gray80, *_structure"),
             *("set cartoon_transparency, 0.6", "show sticks, *_site or *_template"),
             *("color cyan, *_site and elem C", "color orange, *_template and elem C"),
-            *(f"enable {names[0]}", f"zoom {names[0]}_site, 4"),
+            *(f"disable {name}" for name in names[1:]),
+            f"zoom {names[0]}_site, 4",
         ]
     return "".join(f"{line}\n" for line in lines)
 

@@ -34,8 +34,14 @@ class Vacuumed(NamedTuple):
 
 
 def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
+    before = _sweep(store, keep, keep_days)  # first, since a full disk has no room to compact in
     compacted = _compact(writer, full)
-    numbers = store.snapshot_numbers()
+    removed, files, freed = map(sum, zip(before, _sweep(store, keep, keep_days), strict=True))
+    return Vacuumed(compacted, removed, len(store.snapshot_numbers()), files, freed)
+
+
+def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
+    """Delete old snapshots and unneeded files. Returns how many of each, and their bytes."""
     in_clients = snapshots_open_in_clients(store.root)
     expired = [number for number in _expired(store, keep, keep_days) if number not in in_clients]
     gc.collect()  # ends this process's leases on snapshots that it no longer uses
@@ -59,7 +65,7 @@ def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: b
     for folder in store.root.glob("downloads/*/*"):
         if folder.stat().st_mtime < time.time() - DOWNLOAD_DAYS * 86_400:
             shutil.rmtree(folder)
-    return Vacuumed(compacted, removed, len(numbers) - removed, len(unneeded), freed)
+    return removed, len(unneeded), freed
 
 
 def _expired(store: Store, keep: int, keep_days: float) -> Iterator[int]:
