@@ -46,6 +46,19 @@ def test_text_is_no_formula_in_a_spreadsheet(run, text, written):
     ]
 
 
+def test_json_has_no_nan(run):
+    text = run("sql", "select 'nan'::double as n, 'inf'::float as i", "--format", "json").stdout
+    assert json.loads(text) == [{"n": None, "i": None}]
+
+
+def test_a_second_export_leaves_no_stale_table(warehouse, tmp_path):
+    builders.store_triad_template(warehouse, tmp_path)
+    warehouse.export(tmp_path / "out")
+    warehouse.remove("templates", "triad")
+    warehouse.export(tmp_path / "out")
+    assert pl.read_parquet(tmp_path / "out" / "templates.parquet").is_empty()
+
+
 def test_text_commands_neither_the_terminal_nor_rich(run):
     assert "[red]x\\x1b[2J" in run("sql", "select '[red]x' || chr(27) || '[2J' as t").stdout
 

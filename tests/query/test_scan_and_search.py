@@ -64,6 +64,17 @@ def test_a_site_with_low_plddt_is_not_confident(demo, tmp_path, plddt, shown):
     )
 
 
+@pytest.mark.parametrize("name", ["model.pdb", "1npm.pdb"])
+@pytest.mark.parametrize(("slope", "is_predicted"), [(0, True), (-1, True), (1, False)])
+def test_plddt_is_told_from_b_factors(warehouse, tmp_path, name, slope, is_predicted):
+    structure = builders.read()
+    for index, residue in enumerate(structure[0][0]):
+        for place, atom in enumerate(residue):
+            atom.b_iso = 40 + index / 20 + slope * place
+    warehouse.ingest_structures(builders.write(structure, tmp_path / name))
+    assert warehouse.sql("select is_predicted from structures").item() is is_predicted
+
+
 def test_one_bad_file_does_not_hide_the_others(demo, tmp_path):
     (tmp_path / "empty.pdb").touch()
     with pytest.raises(BatchError, match=r"empty\.pdb: the file is empty") as caught:

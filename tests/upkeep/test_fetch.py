@@ -166,6 +166,12 @@ def test_pdb_entries_by_id_from_a_file_and_from_sites(warehouse, server, archive
     assert [path for path, _ in server.requests] == [f"/{HOLDINGS}"]
 
 
+def test_a_structure_is_no_list_of_ids(warehouse, server):
+    with pytest.raises(WarehouseError, match="not a list of ids"):
+        warehouse.fetch_pdb(builders.TRYPSIN)
+    assert server.requests == []
+
+
 def test_an_entry_and_a_users_file_never_replace_each_other(warehouse, archive, tmp_path):
     archive.release("1abc", builders.mmcif("1lfm_A"))
     mine = builders.write(builders.triad(), tmp_path / "1abc.pdb")

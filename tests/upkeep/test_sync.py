@@ -124,6 +124,37 @@ def test_a_bad_entry_keeps_its_rows_and_is_tried_again(synced, archive, server):
     assert synced.sql("from ingest_errors").is_empty()
 
 
+def test_a_list_that_is_ahead_of_its_files(synced, archive, server, caplog):
+    archive.release("1aaa", builders.mmcif("1lfm_A"))
+    assert synced.sync().is_empty() and "will be tried again: 1aaa" in caplog.text
+    server.put(archive.path("1aaa"), gzip.compress(builders.mmcif("2pcb_B")))
+    assert synced.sync()["cause"].to_list() == ["coordinates revised"]
+
+
+def test_an_older_archive_is_refused(synced, archive, tmp_path):
+    old = shutil.copytree(archive.root, tmp_path / "old")
+    archive.release("1aaa", builders.mmcif("2pcb_B"))
+    archive.withdraw("2bbb")
+    synced.sync()
+    with pytest.raises(WarehouseError, match=r"older than the store.*1aaa"):
+        synced.sync(mirror=old, scope="archive")
+    assert ids(synced) == {"1aaa"}
+    assert len(synced.sync(mirror=old, scope="archive", replace=True)) == 2
+
+
+def test_an_interrupted_sync_is_reported_by_the_next(synced, archive, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    archive.withdraw("2bbb")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("warehouse.upkeep.sync.compare", interrupt)
+        synced.sync()
+    assert ids(synced) == {"1aaa"}
+    assert synced.sync().select("change", "id").rows() == [("lost", "pdb_00002bbb")]
+    assert synced.sync().is_empty()
+
+
 def test_the_archive_moves_to_its_new_address(synced, archive, server):
     moved = Archive(server.root / "new", new_layout=True)
     moved.release("1aaa", builders.mmcif("1lfm_A"))
@@ -209,7 +240,7 @@ def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, seed):
 
     def release(name):
         archive.release(
-            name, builders.mmcif(chance.choice([*TRYPSINS, "5mdh_A"]), chance.choice("ab"))
+            name, builders.mmcif(chance.choice([*TRYPSINS, "5mdh_A"]), str(archive.time))
         )
 
     def change_template():

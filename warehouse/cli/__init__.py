@@ -21,6 +21,7 @@ from warehouse.cli import (
     report,
     upkeep,
 )
+from warehouse.cli.interrupts import watch_for_ctrl_c
 from warehouse.cli.output import printable
 
 
@@ -40,6 +41,10 @@ class _Commands(click.Group):
         except WarehouseError as error:
             lines = map(printable, str(error).splitlines())
             raise click.ClickException("\n".join(lines)) from error
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":  # DuckDB's word for Ctrl-C
+                raise
+            raise click.Abort from error
         finally:
             logger.removeHandler(handler)
 
@@ -86,6 +91,7 @@ for _command in (
 
 def run() -> None:
     """The program: `main`, and then a quick exit that Ctrl-C cannot turn into a traceback."""
+    watch_for_ctrl_c()
     try:
         main(prog_name="warehouse")
     finally:

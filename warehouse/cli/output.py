@@ -89,25 +89,25 @@ class Output(NamedTuple):
             with path.open("w", encoding="utf-8") as stream:
                 print_table(rows.columns, rows.fetchall(), stream)
             return
-        if self.layout in ("csv", "tsv"):
-            rows = _without_formulas(rows)
-        rows.query(
+        _made_safe(rows, self.layout).query(
             "_result", f"copy _result to {literal(str(path))} ({_COPY_OPTIONS[self.layout]})"
         )
 
 
-def _without_formulas(rows: "duckdb.DuckDBPyRelation") -> "duckdb.DuckDBPyRelation":
-    """Put an apostrophe before such text, by which a spreadsheet knows it as text."""
+def _made_safe(rows: "duckdb.DuckDBPyRelation", layout: str) -> "duckdb.DuckDBPyRelation":
+    """An apostrophe tells a spreadsheet that text is no formula; and JSON has no NaN."""
     from warehouse.sql.definitions import identifier, literal
 
     columns = []
     for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), start=1):
-        cell = f"#{place}"
-        if kind.id in ("varchar", "enum"):
+        cell, is_for_spreadsheets = f"#{place}", layout in ("csv", "tsv")
+        if is_for_spreadsheets and kind.id in ("varchar", "enum"):
             cell = f"if(regexp_full_match({cell}, {literal(_FORMULA)}), '''' || {cell}, {cell})"
-        columns.append(
-            f"{cell} as {identifier(chr(39) * bool(re.fullmatch(_FORMULA, name)) + name)}"
-        )
+        elif layout == "json" and kind.id in ("float", "double"):
+            cell = f"if(isfinite({cell}), {cell}, null)"
+        if is_for_spreadsheets and re.fullmatch(_FORMULA, name):
+            name = f"'{name}"
+        columns.append(f"{cell} as {identifier(name)}")
     return rows.project(", ".join(columns))
 
 

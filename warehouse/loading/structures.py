@@ -70,8 +70,8 @@ def load_structures(
 
 def store_structures(
     writer: Writer, batch: Batch, *, origin: str, replace: bool, jobs: int | None
-) -> None:
-    """Store the batch's files, which come from `origin`: file, pdb or alphafold."""
+) -> set[str]:
+    """Store the batch's files, of `origin` file, pdb or alphafold. Returns the ids written."""
     by_id: dict[str, list[Source]] = {}
     for source in batch.sources:
         by_id.setdefault(structure_id_of(source), []).append(source)
@@ -81,6 +81,7 @@ def store_structures(
     parts = split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES)
     tasks = [Task(writer.root, part, origin, replace) for part in parts]
 
+    all_written: set[str] = set()
     for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
         written = result.geometry_hashes
         revised = written.keys() & stored.keys()
@@ -95,7 +96,9 @@ def store_structures(
         batch.changed += len(revised)
         batch.unchanged += result.unchanged
         batch.failures += result.failures
+        all_written.update(written)
         writer.checkpoint()
+    return all_written
 
 
 def _load(task: Task) -> Result:

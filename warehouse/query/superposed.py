@@ -139,7 +139,7 @@ def _pymol_script(names: Sequence[str]) -> str:
     lines = []
     for name in names:
         lines += [f"load {name}_{part}.cif, {name}_{part}" for part in Superposed._fields]
-        lines += [f"group {name}, {name}_*"]
+        lines += [f"group {name}, {' '.join(f'{name}_{part}' for part in Superposed._fields)}"]
     if names:
         lines += [
             *("hide everything", "show cartoon, *_structure", "color gray80, *_structure"),

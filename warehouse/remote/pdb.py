@@ -146,6 +146,11 @@ class Mirror(Archive):
         return self.folder / path if (self.folder / path).exists() else None
 
 
+def is_listed_time(release: str | None) -> bool:
+    """Whether a release is from the archive's list, rather than a mirrored file's time and size."""
+    return release is not None and " " not in release
+
+
 def entry_paths(structure_id: str) -> list[str]:
     """Where an entry lies in today's layout, if it has a short id, and in that of July 2027."""
     short, middle = to_pdb_id(structure_id), structure_id[-3:-1]

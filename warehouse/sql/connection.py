@@ -3,6 +3,7 @@
 import functools
 import re
 import tempfile
+import weakref
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -135,6 +136,15 @@ class Session:
                 )
 
 
+_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
+
+
+def interrupt_sessions() -> None:
+    """Stop the running queries, from another thread."""
+    for session in list(_sessions):
+        session.connection.interrupt()
+
+
 @contextmanager
 def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
@@ -144,8 +154,10 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
             config["threads"] = threads
         with duckdb.connect(config=config) as connection:
             connection.execute("set enable_progress_bar = false")
-            session = Session(connection, snapshot)
+            _sessions.add(session := Session(connection, snapshot))
             try:
                 yield session
             except duckdb.Error as error:
                 raise QueryError(session.explain(error)) from error
+            finally:
+                _sessions.discard(session)

@@ -32,6 +32,8 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
     stored = [name for name, table in TABLES.items() if snapshot.row_count(table)]
     own = [name for name in stored if not name.startswith("annotation_")]
     chosen = [name.lower() for name in names] or [*own, *session.annotations, *RESULT_VIEWS]
+    if not names:  # an emptied table must replace the file of an earlier export
+        chosen += [n for n in known if n not in chosen and (folder / f"{n}.parquet").exists()]
     counts = {}
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +43,6 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
                 target = f"{literal(str(Path(drafts, name)))} (format parquet, compression zstd)"
                 copied = session.connection.execute(f"copy {identifier(name)} to {target}")
                 [(counts[name],)] = copied.fetchall()
-            # An emptied table must replace the file of an earlier export.
             paths = {name: folder / f"{name}.parquet" for name in counts}
             written = [name for name in counts if counts[name] or names or paths[name].exists()]
             for name in written:

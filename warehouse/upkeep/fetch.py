@@ -23,6 +23,7 @@ from warehouse.upkeep.downloads import (
     downloading,
     open_archive,
     record_releases,
+    refuse_older,
     store_downloaded,
     store_entries,
     stored_releases,
@@ -36,6 +37,7 @@ SIFTS_FILES = (
     "pdb_chain_enzyme.csv.gz",
     "pdb_chain_cath_uniprot.csv.gz",
 )
+_ID = re.compile(r"(?=.*\d)[A-Za-z0-9][\w-]{3,}")
 _COLUMN_NAMES = re.compile(r"(pdb|structure|uniprot|entry|accession)?_?(ids?|accession)?", re.I)
 
 
@@ -88,6 +90,9 @@ def fetch_pdb(
     with downloading(writer) as client:
         archive = open_archive(client, mirror)
         holdings, stored = archive.holdings(), stored_releases(writer.snapshot, "pdb")
+        if replace:
+            stored = {}
+        refuse_older(holdings, {name: stored.get(name) for name in wanted})
         absent = sorted(wanted - holdings.keys())
         removed = archive.removed() if absent else {}
         batch.failures += [
@@ -171,5 +176,9 @@ def _read_names(names: Names) -> list[str]:
         is_file = is_path(name) and Path(name).expanduser().is_file()
         text = re.sub("#.*", "", read_text(Path(name).expanduser())) if is_file else str(name)
         found = re.findall(r"""[^\s,;"']+""", text)
+        if is_file and sum(map(bool, map(_ID.fullmatch, found))) < len(found) / 2 - 1:
+            raise InputError(
+                name, "not a list of ids; to load a structure, use `ingest structures`"
+            )
         words += found[1:] if is_file and found and _COLUMN_NAMES.fullmatch(found[0]) else found
     return words

@@ -1,28 +1,36 @@
 """`sync`: bring the store's PDB entries up to the archive's state."""
 
 import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.errors import BatchError, InputError, WarehouseError
-from warehouse.ids import to_pdb_id
+from warehouse.errors import BatchError, InputError, StoreError, WarehouseError
 from warehouse.loading.batch import Batch
 from warehouse.loading.removal import retire_with_dependents
 from warehouse.remote.pdb import Archive
 from warehouse.steps import STEPS
-from warehouse.store import Snapshot, Writer
+from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.tables.bookkeeping import RELEASES
 from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.store.tables.structures import STRUCTURES
 from warehouse.upkeep.diff import CHANGES, compare
-from warehouse.upkeep.downloads import downloading, open_archive, store_entries, stored_releases
+from warehouse.upkeep.downloads import (
+    downloading,
+    open_archive,
+    refuse_older,
+    some_of,
+    store_entries,
+    stored_releases,
+)
 from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts, why_absent
 
 SCOPES = ("stored", "archive")
 UNFITTED_STEPS = ("candidates", "site_scores", "uniprot_mapping")  # none fits a model
 
+_UNREPORTED = "unreported since snapshot"
 _SIFTS_TABLES = (SIFTS_UNIPROT, SIFTS_EC, SIFTS_CATH)
 
 logger = logging.getLogger(__name__)
@@ -58,23 +66,23 @@ def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -
         )
         return Plan({}, {}, {})
     holdings = archive.holdings()
+    shadowed = own.keys() & holdings.keys()
     if replace:
-        stored |= dict.fromkeys(own.keys() & holdings.keys())
-    elif shadowed := len(own.keys() & holdings.keys()):
+        stored |= dict.fromkeys(shadowed)
+    else:
+        refuse_older(holdings, stored)
+    if shadowed and not replace:
         logger.info(
-            "Your own files are left as they are, also %d with ids of the archive.", shadowed
+            "Your own files are left as they are, also %d with ids of the archive.", len(shadowed)
         )
     new = sorted(holdings.keys() - stored.keys() - own.keys()) if scope == "archive" else []
     absent = sorted(stored.keys() - holdings.keys())
     # A list that was cut short must not wipe rows, so each withdrawal needs the archive's word.
     removed = archive.removed() if absent else {}
-    if unconfirmed := [to_pdb_id(name) or name for name in absent if name not in removed]:
+    if unconfirmed := [name for name in absent if name not in removed]:
         logger.warning(
-            "kept, though the archive lists them neither as current nor as withdrawn: %s%s",
-            *(
-                ", ".join(unconfirmed[:10]),
-                f" and {len(unconfirmed) - 10:,} more" * (len(unconfirmed) > 10),
-            ),
+            "kept, though the archive lists them neither as current nor as withdrawn: %s",
+            some_of(unconfirmed),
         )
     return Plan(
         {name: holdings[name] for name in new},
@@ -83,15 +91,24 @@ def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -
     )
 
 
+def _last_reported(latest: Snapshot) -> Snapshot:
+    """The snapshot before an interrupted sync, whose changes are still to report; else `latest`."""
+    with suppress(KeyError, StoreError):
+        return Store(latest.root).snapshot(int(latest.steps["sync"][_UNREPORTED]))
+    return latest
+
+
 def sync(
     writer: Writer, mirror: Path | None, scope: str, *, replace: bool, sifts: bool, jobs: int | None
 ) -> tuple[pl.DataFrame, list[WarehouseError]]:
     """Apply the archive's changes and score them. Returns what changed, and what failed."""
-    before = writer.snapshot
+    before = _last_reported(writer.snapshot)
     batch = Batch("structures")
     with downloading(writer) as client:
         archive = open_archive(client, mirror)
-        plan = make_plan(before, archive, scope, replace)
+        plan = make_plan(writer.snapshot, archive, scope, replace)
+        if any(plan):
+            writer.record_step("sync", lambda _: {_UNREPORTED: str(before.number)})
         retire_with_dependents(writer, STRUCTURES, plan.withdrawals)
         writer.retire(RELEASES, "item", plan.withdrawals)
         wanted = plan.additions | plan.revisions
@@ -118,6 +135,8 @@ def sync(
                 failures += error.failures
 
     changes = compare(before, writer.snapshot)
+    if writer.snapshot.steps.get("sync"):
+        writer.record_step("sync", lambda _: {})
     is_withdrawn = (pl.col("change") == "lost") & pl.col("id").is_in(list(plan.withdrawals))
     cause = pl.col("id").replace(plan.withdrawals)
     changes = changes.with_columns(cause=pl.when(is_withdrawn).then(cause).otherwise("cause"))

@@ -34,8 +34,7 @@ class Header(NamedTuple):
         if structure_id.startswith("AF-") or self.names_a_predictor or "THEORETICAL" in method:
             return True
         # AlphaFold's own output has no header at all.
-        is_bare = not (method or self.has_crystal or structure_id.startswith("pdb_"))
-        return is_bare and looks_like_plddt()
+        return not (method or self.has_crystal) and looks_like_plddt()
 
 
 def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text: bytes) -> Header:
@@ -61,7 +60,7 @@ def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text:
         "revised_on": days[-1] if days else None,
     }
     deposited = _deposited_sequences(structure, is_mmcif=block is not None)
-    return Header(fields, uniprot, deposited, names_a_predictor, structure.cell.is_crystal())
+    return Header(fields, uniprot, deposited, names_a_predictor, structure.cell.volume > 1000)
 
 
 def _deposited_sequences(structure: gemmi.Structure, *, is_mmcif: bool) -> dict[str, str]:

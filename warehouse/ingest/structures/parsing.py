@@ -128,10 +128,16 @@ def _check_not_truncated(text: bytes, is_mmcif: bool) -> None:
 
 
 def _is_plddt(atoms: Atoms, residues: Residues) -> bool:
-    """AlphaFold gives all atoms of a residue one value, which refinement hardly ever does."""
-    if residues.confidence(atoms) is None:
+    """Whether the B-factors behave as pLDDT does, and as refined ones hardly ever do."""
+    values, starts = atoms.b_factor, residues.first_atom
+    if residues.confidence(atoms) is None or len(values) <= 2 * len(starts):
         return False
-    per_residue = atoms.b_factor[residues.first_atom]
-    has_side_chains = len(atoms.name) > 2 * len(per_residue)
-    is_shared = np.array_equal(per_residue[atoms.residue], atoms.b_factor)
-    return has_side_chains and is_shared and len(np.unique(per_residue)) > len(per_residue) ** 0.5
+    if len(np.unique(values)) <= len(starts) ** 0.5:
+        return False
+    # AlphaFold 2 gives a residue one value. Later predictors are less sure of a side chain's tip
+    # than of the main chain, whereas a tip's B-factor is the higher one.
+    ends = np.append(starts[1:], len(values)) - 1
+    is_long = ends - starts >= 6
+    is_falling = values[ends[is_long]] < values[starts[is_long] + 1]
+    is_shared = np.array_equal(values[starts][atoms.residue], values)
+    return is_shared or (len(is_falling) >= 20 and is_falling.mean() >= 0.85)
