@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
-from typing import NamedTuple, TypeVar
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, TypeVar
 
 from warehouse.errors import WarehouseError
 
@@ -80,10 +80,16 @@ def run_tasks(
 
 def _on_one_core(work: Callable[[Task], Result], task: Task) -> Result:
     """Small matrices are slower on several threads, and would round differently."""
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
+    with _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
         return work(task)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(module_count: int) -> Any:
+    """Finding the libraries takes milliseconds, so it is done again only after new imports."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def split_by_size(

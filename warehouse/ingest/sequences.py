@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from warehouse.hashing import hash_bytes, hash_values
+from warehouse.hashing import hash_bytes
 from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
 
 MAX_RESIDUES = 100_000  # the longest known protein has about 45,000
@@ -23,6 +23,7 @@ ENTRY_SCHEMA = pa.schema(
     ]
 )
 
+_COLUMNS = ENTRY_SCHEMA.names
 _NOT_BASES = str.maketrans("", "", "ACGTUN")
 
 
@@ -58,10 +59,10 @@ def entry_rows(records: list[Record]) -> pa.Table:
         if len(row["accession"]) > MAX_ID_LENGTH:
             raise ValueError(f"line {line}: the id is past the limit of {MAX_ID_LENGTH} characters")
         row["sequence_hash"] = hash_bytes(sequence.encode())
-        row["content_hash"] = hash_values(row)
+        row["content_hash"] = hash_bytes(ascii([*map(row.get, _COLUMNS)]).encode())
         row.update(line=line, sequence=sequence, length=len(sequence))
         rows.append(row)
-    # Dates come as ISO text, which JSON can hash.
+    # Dates come as ISO text.
     date = ENTRY_SCHEMA.get_field_index("revised_on")
     as_text = ENTRY_SCHEMA.set(date, pa.field("revised_on", pa.string()))
     return pa.Table.from_pylist(rows, as_text).cast(ENTRY_SCHEMA)
