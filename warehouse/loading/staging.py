@@ -4,7 +4,6 @@ Whether an entry is stored depends on the end of its file and on the other files
 in a temporary file, and only the few columns that decide it stay in memory.
 """
 
-import mmap
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,11 +40,9 @@ class Staging:
         """The entries with these row numbers, in the order added. Call it after the last `add`."""
         is_wanted = np.zeros(sum(map(len, self._index)), bool)
         is_wanted[rows.to_numpy()] = True
-        self._file.flush()
+        self._file.seek(0)
         parts, start = [], 0
-        # Mapped, the file is not copied again for each part of the accessions.
-        mapped = mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ)
-        for entries in pa.ipc.open_stream(pa.py_buffer(mapped)):
+        for entries in pa.ipc.open_stream(self._file):
             parts.append(entries.filter(is_wanted[start : start + entries.num_rows]))
             start += entries.num_rows
         return pa.Table.from_batches(parts, ENTRY_SCHEMA)
