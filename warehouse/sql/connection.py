@@ -4,7 +4,7 @@ import functools
 import re
 import tempfile
 import weakref
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -119,11 +119,6 @@ class Session:
             self._define([SOURCE_VIEW])
             self.connection.execute(self.annotations[name])
             self._defined.add(name)
-
-    def restrict(self, table: Table, keys: Collection[str]) -> None:
-        """Let queries and views see only the rows with `keys` in the table's first key column."""
-        self.connection.execute(definitions.restricted_statement(self.snapshot, table, keys))
-        self._defined.add(table.name)
 
     def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
         for name in definitions.with_inputs(names):

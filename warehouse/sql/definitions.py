@@ -3,7 +3,7 @@
 import functools
 import glob
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,13 +105,6 @@ def _inputs(name: str) -> list[str]:
     return views + [macro for macro in macros() if f"{macro}(" in query]
 
 
-def restricted_statement(snapshot: Snapshot, table: Table, keys: Collection[str]) -> str:
-    """Like `create_statement`, for only the rows with `keys` in the first key column."""
-    query = _table_query(snapshot.narrowed([table], keys), table)
-    listed = ", ".join([*map(literal, sorted(keys)), "null"])
-    return f"create view {table.name} as from ({query}) where {table.key[0]} in ({listed})"
-
-
 def _view(snapshot: Snapshot, name: str) -> View:
     if name in TABLES:
         return View(TABLES[name].grain, _table_query(snapshot, TABLES[name]))
@@ -126,15 +119,15 @@ def _view(snapshot: Snapshot, name: str) -> View:
 def _table_query(snapshot: Snapshot, table: Table) -> str:
     # Files with the same retired values share a scan; most have none.
     scans: dict[str, list[str]] = {}
+    root = glob.escape(snapshot.root.as_posix())
     for files, retired in snapshot.segments(table):
+        is_live = " and ".join(
+            f"{identifier(column)} not in ({', '.join(map(literal, values))})"
+            for column, values in retired.items()
+        )
         for file in files:
-            tests = [
-                f"{identifier(column)} not in ({', '.join(map(literal, values))})"
-                for column, values in retired.items()
-                if file.live_rows < file.rows
-            ]
-            path = glob.escape((snapshot.root / file.path).as_posix())
-            scans.setdefault(" and ".join(tests) or "true", []).append(literal(path))
+            test = is_live if file.live_rows < file.rows else "true"
+            scans.setdefault(test, []).append(literal(f"{root}/{file.path}"))
     if not scans:
         nulls = ", ".join(f"null::{c.type} as {identifier(c.name)}" for c in table.columns)
         return f"select {nulls} where false"

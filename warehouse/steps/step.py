@@ -66,6 +66,12 @@ class Step:
         changed = [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
         return f"{', '.join(changed)} changed" if changed else None
 
+    def last_run(self, snapshot: Snapshot, settings: Settings, *, changed: Table) -> int | None:
+        """The snapshot that the step last read, if nothing but one table has changed since."""
+        last, current = snapshot.steps.get(self.name, {}), self.fingerprints(snapshot, settings)
+        del current[changed.name]
+        return int(last["snapshot"]) if current.items() <= last.items() else None
+
     def idle_state(self, snapshot: Snapshot) -> str:
         """What to say of the step when it is not stale."""
         return "up to date" if self.name in snapshot.steps else "nothing to build from"
@@ -79,7 +85,7 @@ class Step:
 
     def run(self, writer: Writer, jobs: int | None) -> str:
         module, last = self._load(), writer.snapshot.steps.get(self.name, {})
-        content = {}
+        content: dict[str, str] = {}
         if hasattr(module, "content"):
             inputs = self.fingerprints(writer.snapshot, writer.settings)
             method = {name: value for name, value in inputs.items() if name not in TABLES}
@@ -87,6 +93,7 @@ class Step:
         is_same = content and content.items() <= last.items()
         writer.mark_unfinished(self.name)  # for any commit before the last
         outcome = "up to date" if is_same else module.run(writer, jobs)
+        content["snapshot"] = str(writer.snapshot.number)
         writer.record_step(self.name, lambda new: self.fingerprints(new, writer.settings) | content)
         writer.commit()
         return outcome

@@ -4,6 +4,7 @@ import bisect
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -101,10 +102,15 @@ class Snapshot:
 
     def narrowed(self, tables: Sequence[Table], keys: Collection[str]) -> "Snapshot":
         """Like `only`, and only the files that may hold `keys`."""
-        ordered, snapshot = sorted(keys), self.only(tables)
+        ordered = sorted(keys)
+        kept: dict[str, list[Segment]] = {}
         for table in tables:
-            snapshot = snapshot.with_files(table, lambda file: may_hold(file, ordered))
-        return snapshot
+            kept[table.name] = []
+            for files, retired in self.segments(table):
+                live = _without(ordered, retired.get(table.key[0]))
+                if holders := [file for file in files if may_hold(file, live)]:
+                    kept[table.name].append(Segment(holders, retired))
+        return Snapshot(self.root, self.number, tables=kept)
 
     def with_files(self, table: Table, is_kept: Callable[[DataFile], bool]) -> "Snapshot":
         """With only some of one table's files."""
@@ -167,7 +173,7 @@ class Snapshot:
         import pyarrow.parquet as pq
 
         first_key = table.key[0]
-        ordered = sorted(keys or ())
+        ordered = _without(sorted(keys or ()), retired.get(first_key))
         tests = [(column, values, False) for column, values in retired.items()]
         if keys is not None:
             tests.append((first_key, ordered, True))
@@ -192,6 +198,10 @@ class Snapshot:
 
 def may_hold(file: DataFile, ordered_keys: Sequence[str]) -> bool:
     return _any_between(ordered_keys, file.first, file.last)
+
+
+def _without(keys: list[str], retired: list[str] | None) -> list[str]:
+    return list(filterfalse(set(retired).__contains__, keys)) if retired else keys
 
 
 def _any_between(ordered: Sequence[str], first: str, last: str) -> bool:

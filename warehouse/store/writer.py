@@ -4,6 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -133,9 +134,16 @@ class Writer:
         for table, paths in self._rewritten.items():
             kept = kept.with_files(table, partial(_is_not_among, paths))
         tables = {name: files for name, files in kept.tables.items() if name not in self._cleared}
-        for table, values in self._retired.items():
-            segments = [self._without(table, part, values) for part in tables.get(table.name, [])]
-            tables[table.name] = [segment for segment in segments if segment.files]
+        with ThreadPoolExecutor(2) as threads:  # Arrow reads without the GIL
+            retiring = {
+                table.name: threads.map(
+                    partial(self._without, table, values), tables.get(table.name, [])
+                )
+                for table, values in self._retired.items()
+            }
+            tables |= {
+                name: [s for s in segments if s.files] for name, segments in retiring.items()
+            }
         for name, files in self._added.items():
             files.sort(key=lambda file: file.first)
             tables[name] = [*tables.get(name, []), Segment(files, {})]
@@ -162,7 +170,7 @@ class Writer:
                 (self.root / file.path).unlink(missing_ok=True)
         self._begin()
 
-    def _without(self, table: Table, segment: Segment, values: dict[str, set[str]]) -> Segment:
+    def _without(self, table: Table, values: dict[str, set[str]], segment: Segment) -> Segment:
         """`segment` less the rows with `values`. Only values that it really holds are recorded."""
         import pyarrow as pa
         import pyarrow.compute as pc

@@ -4,6 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.sql import connect
 from warehouse.store import Snapshot
@@ -12,7 +14,7 @@ from warehouse.store.tables.quaternary import PREDICTED_STATES
 from warehouse.store.tables.sequences import OLIGOMER_LABELS, PROTEINS
 from warehouse.store.tables.site_models import CANDIDATE_SCORES
 from warehouse.store.tables.sites import CANDIDATES, SEARCHES, SITES, TEMPLATES
-from warehouse.store.tables.structures import STRUCTURES
+from warehouse.store.tables.structures import RESIDUES, STRUCTURES
 
 CHANGES = pl.Schema(
     {
@@ -26,6 +28,8 @@ CHANGES = pl.Schema(
     }
 )
 SMALLEST_CHANGE = 0.01  # in a probability
+
+_SITE_COLUMNS = [c.name for c in CANDIDATES.columns if "[]" not in c.type] + ["residue_indexes"]
 
 
 class Entries(NamedTuple):
@@ -182,12 +186,19 @@ def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:
     }
     with connect(replace(snapshot, tables=tables)) as session:
         if ids is not None:
-            session.restrict(CANDIDATES, ids)
+            structures = snapshot.read(STRUCTURES, keys=ids)
+            predicted = structures["structure_id"].filter(structures["is_predicted"]).to_pylist()
+            session.substitute(STRUCTURES, structures)
+            session.substitute(RESIDUES, snapshot.read(RESIDUES, keys=predicted))  # for pLDDT
+            parts = snapshot.read_parts(CANDIDATES, _SITE_COLUMNS, keys=ids)
+            likely = [rows.filter(pc.field("probability") >= 0.5) for rows in parts]
+            empty = snapshot.read(CANDIDATES, _SITE_COLUMNS, keys=())
+            session.substitute(CANDIDATES, pa.concat_tables([empty, *likely]))
         return session.frame(
             """
             select structure_id as id, candidate_id, template_id, residues, probability,
                 concat_ws(': ', family, residues) as prediction
-            from predicted_sites where is_confident
+            from sites_above(0.5) where is_confident
             """
         )
 

@@ -102,6 +102,7 @@ def _describe_chains(
                 "chain": chain,
                 "sequence": _LETTERS[residues.parent[members]].tobytes().decode(),
                 "uniprot_accession": max(coverage, key=coverage.__getitem__, default=None),
+                "uniprot_accessions": sorted(name for name in coverage if coverage[name]),
                 "deposited_sequence": deposited,
                 "deposited_start": _deposited_start(deposited, segments),
                 "assembly": assembly,

@@ -94,6 +94,8 @@ def run(writer: Writer, jobs: int | None) -> str:
         for after, ids in backlog.pending.items()
         for part in split_by_size(ids, backlog.sizes.__getitem__, TASK_ATOMS)
     ]
+    atoms = sum(backlog.sizes[name] for ids in backlog.pending.values() for name in ids)
+    jobs = 1 if atoms < 2 * TASK_ATOMS else jobs  # workers would take longer to start
     searched = found = 0
     failures: list[WarehouseError] = []
     for result in run_tasks(_search, tasks, description="Searching", jobs=jobs):

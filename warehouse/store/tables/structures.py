@@ -45,6 +45,7 @@ CHAINS = Table(
         CHAIN,
         Column("sequence", "varchar", "The residues that have coordinates, as one-letter codes"),
         UNIPROT_ACCESSION,
+        Column("uniprot_accessions", "varchar[]", "All that it names, as for a fusion protein"),
         Column("deposited_sequence", "varchar", "All residues, seen or not: the file's SEQRES"),
         Column("deposited_start", "integer", "Its UniProt position, if it is one unbroken stretch"),
         Column("assembly", "varchar", "The file's first biological assembly that holds the chain"),

@@ -12,7 +12,7 @@ with in_sifts as (
 named as (
     select *, 1 as precedence from in_sifts semi join chains using (structure_id, chain)
     union
-    select structure_id, chain, uniprot_accession, 2 from residues where uniprot_accession <> ''
+    select structure_id, chain, unnest(uniprot_accessions), 2 from chains
 ),
 
 claims as (
