@@ -92,7 +92,7 @@ def templates(_: Path) -> Rows:
 
 
 def structures(work: Path) -> Rows:
-    for copies, cores in ((1, 1), (1, 2), (10, 2)):
+    for copies, cores in ((1, 1), (1, 2), (10, 1), (10, 2)):
         shutil.rmtree(folder := work / "scaling", ignore_errors=True)
         mirror, store = replicated_mirror(folder / "mirror", copies), folder / "store"
         size, on = len(mirror.holdings), f"{cores} core{'s' * (cores > 1)}"
