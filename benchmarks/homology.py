@@ -6,7 +6,6 @@ python -m benchmarks.homology clusters|recall|cluster-scale|search-scale
 import argparse
 import csv
 import gzip
-import os
 import resource
 import time
 from collections import defaultdict
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.common import data_folder
 from warehouse.compute.homology import align, cluster, find_homologues
 from warehouse.compute.homology.alignment import align_pairs
 from warehouse.compute.homology.sequences import pack
@@ -26,7 +26,7 @@ POOL = "prokaryotic_homo_oligomers"
 
 
 def read(name: str) -> list[dict[str, str]]:
-    path = Path(os.environ["WAREHOUSE_TEST_DATA"], "quaternary", f"{name}.tsv.gz")
+    path = Path(data_folder(), "quaternary", f"{name}.tsv.gz")
     with gzip.open(path, "rt") as file:
         return list(csv.DictReader(file, delimiter="\t"))
 

@@ -6,12 +6,12 @@ script on the same data.
     python -m benchmarks.quaternary_accuracy [--studies]
 """
 
-import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.common import data_folder
 from warehouse import Warehouse
 from warehouse.cli.output import Output
 
@@ -53,7 +53,7 @@ STUDIES = {
 
 
 def main() -> None:
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
+    data = data_folder()
     with tempfile.TemporaryDirectory() as store:
         warehouse = Warehouse(store, jobs=1)
         warehouse.ingest_labels(Path(data, "quaternary/database_r_like.tsv.gz"), dataset="r_like")

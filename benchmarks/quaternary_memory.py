@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks.common import data_folder
 from warehouse.oligomers import state_name
 from warehouse.steps.quaternary.predictor import PROTEINS_PER_BATCH
 
@@ -53,7 +54,7 @@ def measure(store: Path, *arguments: str) -> float:
 
 
 def main() -> None:
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
+    data = data_folder()
     with tempfile.TemporaryDirectory() as folder:
         store, entries, batch = (Path(folder, name) for name in ("store", "all.dat", "batch.fa"))
         write_inputs(Path(data, "quaternary/all_kingdoms.tsv.gz"), entries, batch)

@@ -4,8 +4,6 @@ python -m benchmarks.quaternary_recommended [--esm MODEL]
 """
 
 import argparse
-import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +12,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import matthews_corrcoef
 
+from benchmarks.common import data_folder
 from warehouse import Warehouse
 from warehouse.cli.output import Output
 
@@ -60,7 +59,7 @@ def main() -> None:
     parser.add_argument("--dataset", default=POOL)
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
+    data = data_folder()
     path = Path(data, f"quaternary/{options.dataset}.tsv.gz")
     with tempfile.TemporaryDirectory() as store:
         warehouse = Warehouse(store, jobs=1)

@@ -5,8 +5,6 @@ Each peer runs on a random part of the work, which is also where the results are
     python -m benchmarks.quaternary_speed
 """
 
-import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,6 +18,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
+from benchmarks.common import data_folder
 from warehouse import Warehouse
 from warehouse.compute.quaternary.feature_sets import FEATURE_SETS, FeatureSet
 from warehouse.compute.quaternary.features import Scale, Sequences, feature_matrix
@@ -92,7 +91,7 @@ def features(texts: list[str], scale: Scale) -> None:
 
 
 def main() -> None:
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
+    data = data_folder()
     path = Path(data, "quaternary/database_r_like.tsv.gz")
     rows = pl.read_csv(path, separator="\t", columns=["subunits", "sequence"])
     texts, is_dimer = rows["sequence"].to_list(), (rows["subunits"] == 2).to_numpy()

@@ -7,19 +7,19 @@ one homomeric state that the text gives the protein; it is empty if there are se
     python -m benchmarks.subunit_texts
 """
 
-import os
 import sys
 from pathlib import Path
 
 import polars as pl
 
+from benchmarks.common import data_folder
 from warehouse.compute.quaternary.subunit_text import read_subunits
 
 TARGET = 0.99
 
 
 def main() -> None:
-    data = os.environ.get("WAREHOUSE_TEST_DATA") or sys.exit("set WAREHOUSE_TEST_DATA")
+    data = data_folder()
     path = Path(data, "quaternary/subunit_texts.tsv.gz")
     texts = dict(pl.read_csv(path, separator="\t", quote_char=None).rows())
     labels = pl.read_csv(Path(__file__).with_name("subunit_text_labels.tsv"), separator="\t")

@@ -1,12 +1,14 @@
 import json
 import random
 import shutil
+from pathlib import Path
 
 import duckdb
 import pytest
 
 from warehouse import InputError, StoreError, Warehouse
 from warehouse.sql.definitions import all_names
+from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.store.tables import TABLES
 from warehouse.store.tables.bookkeeping import INGEST_ERRORS as TABLE
 
@@ -83,6 +85,13 @@ def test_a_newer_format_is_refused(warehouse):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
     with pytest.raises(StoreError, match=r"store format 99.*upgrade"):
         warehouse.sql("select 1")
+
+
+def test_tables_keep_the_columns_of_their_format():
+    """Stores of this format must stay readable, so a change needs a new format and a migration."""
+    for line in Path(__file__).with_name(f"format_{FORMAT_VERSION}.txt").read_text().splitlines():
+        name, columns = line.split(": ")
+        assert ", ".join(f"{c.name} {c.type}" for c in TABLES[name].columns) == columns
 
 
 def test_every_view_works_on_an_empty_store(warehouse):

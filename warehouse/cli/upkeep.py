@@ -79,10 +79,8 @@ def vacuum(warehouse: Warehouse, **options: Any) -> None:
     done = warehouse.vacuum(**options)
     logger.info(
         "Files compacted: %d. Snapshots removed: %d, kept: %d. Freed: %.1f MB.",
-        *(
-            done.files_compacted,
-            done.snapshots_removed,
-            done.snapshots_kept,
-            done.bytes_freed / 1e6,
-        ),
+        done.files_compacted,
+        done.snapshots_removed,
+        done.snapshots_kept,
+        done.bytes_freed / 1e6,
     )

@@ -142,9 +142,14 @@ def _json_residues(path: Path) -> Iterator[Residue]:
                 if at["auth_resid"] is not None and at["code"]:
                     is_curated = at.get("is_reference", True)
                     yield Residue(
-                        *(mcsa_family(int(residue["mcsa_id"])), at["pdb_id"], at["chain_name"]),
-                        *(int(at["auth_resid"]), at["code"], _role(location, functions)),
-                        *("" if is_curated else at["chain_name"], is_curated),
+                        mcsa_family(int(residue["mcsa_id"])),
+                        at["pdb_id"],
+                        at["chain_name"],
+                        int(at["auth_resid"]),
+                        at["code"],
+                        _role(location, functions),
+                        "" if is_curated else at["chain_name"],
+                        is_curated,
                     )
     except json.JSONDecodeError as error:
         raise InputError(path, f"truncated or malformed JSON ({error})") from error

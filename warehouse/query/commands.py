@@ -63,7 +63,10 @@ def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pl.D
     elif scanned > 1:
         logger.info(
             "Sites: %d, in %d of %d structures. Expected number of false hits: %.1f",
-            *(len(rows), rows["structure_id"].n_unique(), scanned, (1 - rows["probability"]).sum()),
+            len(rows),
+            rows["structure_id"].n_unique(),
+            scanned,
+            (1 - rows["probability"]).sum(),
         )
     return _finish(request, targets, rows, _SCAN_COLUMNS, [*unfound, *failures])
 

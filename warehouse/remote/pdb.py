@@ -79,7 +79,8 @@ class RemoteArchive(Archive):
             if max(holdings.values()) < (datetime.now(UTC) - timedelta(QUIET_DAYS)).isoformat():
                 logger.warning(
                     "%s has not changed since %s; if it has moved, set sources.pdb_archive",
-                    *(public(self.bases[0]), max(holdings.values())[:10]),
+                    public(self.bases[0]),
+                    max(holdings.values())[:10],
                 )
             return holdings
         raise InputError("warehouse.toml", "sources.pdb_archive is empty")

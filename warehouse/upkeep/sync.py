@@ -142,11 +142,9 @@ def sync(
     changes = changes.with_columns(cause=pl.when(is_withdrawn).then(cause).otherwise("cause"))
     logger.info(
         "%d added, %d revised, %d withdrawn; new confident sites: %d",
-        *(
-            batch.added,
-            batch.changed,
-            len(plan.withdrawals),
-            len(changes.filter(kind="site", change="gained")),
-        ),
+        batch.added,
+        batch.changed,
+        len(plan.withdrawals),
+        len(changes.filter(kind="site", change="gained")),
     )
     return changes, failures

@@ -100,8 +100,14 @@ def _describe_residues(
     chain = batch.chain[rows]
     endings = pa.array(["", "", *(f"-{copy}" for copy in range(2, copies.max() + 1))])
     labels = pc.binary_join_element_wise(
-        *(names, " ", pa.array(number).cast(pa.string()), pa.array(codes).take(code)),
-        *(" ", pa.array(batch.chains).take(chain), endings.take(copies), ""),
+        names,
+        " ",
+        pa.array(number).cast(pa.string()),
+        pa.array(codes).take(code),
+        " ",
+        pa.array(batch.chains).take(chain),
+        endings.take(copies),
+        "",
     )
     keys = np.column_stack(
         [

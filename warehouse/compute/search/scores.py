@@ -33,8 +33,16 @@ def score_matches(templates: TemplateSet, template: np.ndarray, sites: np.ndarra
     )
     ones = np.ones(counts.max(initial=0))
     _compare(
-        *(templates.offsets, templates.position, template, sites, ones),
-        *(moved, umd, deviations, similarity, exponents),
+        templates.offsets,
+        templates.position,
+        template,
+        sites,
+        ones,
+        moved,
+        umd,
+        deviations,
+        similarity,
+        exponents,
     )
     similarity *= np.exp(exponents, out=exponents)  # NumPy's exp is vectorised, and Numba's is not
     _average(similarity, counts * (counts - 1) // 2, mds)
