@@ -22,6 +22,9 @@ from warehouse.settings import SearchSettings
 from warehouse.store import Snapshot
 
 
+EDGES = pl.Series([0.25, 0.5, 0.9, 0.99])  # of the bands of probability
+
+
 def run_enzymm(paths: list[Path], work: Path) -> pl.DataFrame:
     """EnzyMM's hits under its default settings."""
     result = work / "enzymm.tsv"
@@ -69,7 +72,7 @@ def calibration(sites: pl.DataFrame, annotated: pl.DataFrame) -> pl.DataFrame:
     )
     found = members.join(annotated, on=["structure_id", "place"])["index"]
     sites = sites.with_row_index().with_columns(is_annotated=pl.col("index").is_in(found.implode()))
-    bands = sites.group_by(band=pl.col("probability").cut([0.25, 0.5, 0.75, 0.9, 0.99]))
+    bands = sites.group_by(band=EDGES.search_sorted(sites["probability"]))
     return bands.agg(pl.len(), pl.mean("probability", "is_annotated")).sort("probability")
 
 
@@ -126,9 +129,8 @@ def scan_without_own(path: Path, structure_id: str) -> pl.DataFrame:
     snapshot = Snapshot(path.parent)
     templates = scan_templates(snapshot, "mcsa")
     others = templates.rows.filter(pc.field("source_structure_id") != structure_id)
-    request = Request(
-        snapshot, SearchSettings(), templates._replace(rows=others), None, None, None, 1
-    )
+    unset = dict.fromkeys(("top", "min_probability", "superposed", "report"))
+    request = Request(snapshot, SearchSettings(), templates._replace(rows=others), jobs=1, **unset)
     return scan(request, [path])
 
 
