@@ -21,7 +21,6 @@ from warehouse.query.templates import scan_templates
 from warehouse.settings import SearchSettings
 from warehouse.store import Snapshot
 
-
 EDGES = pl.Series([0.25, 0.5, 0.9, 0.99])  # of the bands of probability
 
 
