@@ -34,7 +34,7 @@ from warehouse.cli import run
 warehouse.store.writer.CHECKPOINT_SECONDS = 0
 warehouse.loading.structures.TASK_BYTES = 400_000
 warehouse.steps.sites.candidates.TASK_ATOMS = 6_000
-warehouse.upkeep.downloads.ENTRIES_PER_COMMIT = 3
+warehouse.upkeep.entries.ENTRIES_PER_COMMIT = 3
 print(flush=True)
 run()
 """

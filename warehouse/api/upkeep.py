@@ -93,7 +93,7 @@ class Upkeep(Ingesting):
             Whether to download the SIFTS tables again, if the store has them.
         """
         from warehouse.remote.client import Client
-        from warehouse.upkeep.downloads import open_archive
+        from warehouse.remote.pdb import open_archive
         from warehouse.upkeep.sync import make_plan, sync
 
         sources = self.store.settings().sources

@@ -5,8 +5,8 @@ from urllib.parse import urljoin, urlsplit
 
 from warehouse.errors import InputError
 from warehouse.ids import archive_id
+from warehouse.ingest.files import open_binary
 from warehouse.remote.client import Client, Download, DownloadError, NotFoundError, join
-from warehouse.remote.pdb import check_mmcif
 
 _ACCESSION = re.compile(r"(?:AF-)?([A-Z][0-9][A-Z0-9]{4}(?:[A-Z0-9]{4})?(?:-\d+)?)(?:-F\d+.*)?")
 
@@ -38,7 +38,13 @@ def download_models(client: Client, name: str) -> list[tuple[str, Download, str]
             raise DownloadError(address, "not the address of an AlphaFold model")
         version = stem.rpartition("_")[2]
         file = client.download(
-            urljoin(url, address), f"{structure_id}.cif", check_mmcif, version=version
+            urljoin(url, address), f"{structure_id}.cif", _check_mmcif, version=version
         )
         models.append((structure_id, file, version))
     return models
+
+
+def _check_mmcif(file: Download) -> None:
+    with open_binary(file.path) as stream:
+        if b"data_" not in stream.read(10_000):
+            raise ValueError("the reply is not an mmCIF file")

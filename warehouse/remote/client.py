@@ -26,6 +26,7 @@ MAX_BYTES = 8 * 2**30
 MAX_WAIT = 300.0  # seconds, whatever a server asks for
 MAX_FAILURES_IN_A_ROW = 12  # then the service is down, and the rest of a batch is not tried
 
+_PARTIAL = ".part-"  # starts the name of a file until it is whole
 _TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
 _TRANSIENT_ERRORS = (requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError)
 
@@ -135,8 +136,11 @@ class Client:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def has_partial_files(self) -> bool:
+        return any(self.folder.glob(f"*/{_PARTIAL}*"))
+
     def _attempt(self, url: str, path: Path, notes: Path, check: Check | None) -> Download:
-        part = path.with_name(f".part-{path.name}")
+        part = path.with_name(_PARTIAL + path.name)
         try:
             headers = self._transfer(url, part, notes)
         except _TRANSIENT_ERRORS as error:
@@ -176,22 +180,27 @@ class Client:
                 part.write_bytes(b"")  # before the notes, so that they never describe older bytes
                 headers.pop("set-cookie", None)
                 notes.write_text(json.dumps(headers))
-            length = headers.get("content-length", "")
-            total = have + int(length) if length.isdigit() else None
-            # Some servers call a .gz file's own compression an encoding.
-            decode = not part.name.endswith(".gz")
-            with part.open("ab") as stream, byte_progress(part.name[6:], have, total) as advance:
-                while block := reply.raw.read1(1 << 20, decode_content=decode):
-                    stream.write(block)
-                    advance(len(block))
-                    if max(stream.tell(), total or 0) > MAX_BYTES:
-                        part.unlink()
-                        raise DownloadError(public(url), f"over the limit of {MAX_BYTES >> 30} GB")
-                    if self._is_stopped.is_set():
-                        raise _TryAgainError("interrupted")
-                stream.flush()
-                os.fsync(stream.fileno())
+            self._append(public(url), reply, part, have)
         return _read_notes(notes)
+
+    def _append(self, url: str, reply: requests.Response, part: Path, have: int) -> None:
+        """Add the reply's body to the `have` bytes of `part`."""
+        length = reply.headers.get("content-length", "")
+        total = have + int(length) if length.isdigit() else None
+        # Some servers call a .gz file's own compression an encoding.
+        decode = not part.name.endswith(".gz")
+        name = part.name.removeprefix(_PARTIAL)
+        with part.open("ab") as stream, byte_progress(name, have, total) as advance:
+            while block := reply.raw.read1(1 << 20, decode_content=decode):
+                stream.write(block)
+                advance(len(block))
+                if max(stream.tell(), total or 0) > MAX_BYTES:
+                    part.unlink()
+                    raise DownloadError(url, f"over the limit of {MAX_BYTES >> 30} GB")
+                if self._is_stopped.is_set():
+                    raise _TryAgainError("interrupted")
+            stream.flush()
+            os.fsync(stream.fileno())
 
     def _session(self) -> requests.Session:
         if not hasattr(self._local, "session"):

@@ -4,14 +4,15 @@ import json
 import logging
 import os
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from warehouse.errors import InputError
 from warehouse.ids import archive_id, to_pdb_id
-from warehouse.ingest.files import Source, open_binary, read_text
-from warehouse.remote.client import Client, Download, NotFoundError, join, public
+from warehouse.ingest.files import Source, read_text
+from warehouse.remote.client import Client, NotFoundError, join, public
 
 HOLDINGS = "holdings/released_structures_last_modified_dates.json.gz"
 REMOVED = "holdings/all_removed_entries.json.gz"
@@ -76,25 +77,23 @@ class RemoteArchive(Archive):
                 del self.bases[0]
                 continue
             holdings = _read_holdings(listing.path)
-            if max(holdings.values()) < (datetime.now(UTC) - timedelta(QUIET_DAYS)).isoformat():
+            last_change = max(holdings.values())
+            if last_change < (datetime.now(UTC) - timedelta(QUIET_DAYS)).isoformat():
                 logger.warning(
                     "%s has not changed since %s; if it has moved, set sources.pdb_archive",
                     public(self.bases[0]),
-                    max(holdings.values())[:10],
+                    last_change[:10],
                 )
             return holdings
         raise InputError("warehouse.toml", "sources.pdb_archive is empty")
 
     def entry(self, structure_id: str, release: str) -> Source:
-        layouts = entry_paths(structure_id)
-        *first, last = sorted(
-            layouts, key=lambda path: path.startswith("data/entries") != self._is_new_layout
-        )
+        paths = entry_paths(structure_id)
+        # The layout that had the last entry goes first, which spares a request for each.
+        *first, last = reversed(paths) if self._is_new_layout else paths
         for path in first:
-            try:
+            with suppress(NotFoundError):
                 return self._entry(structure_id, release, path)
-            except NotFoundError:
-                pass
         return self._entry(structure_id, release, last)
 
     def _entry(self, structure_id: str, release: str, path: str) -> Source:
@@ -147,9 +146,15 @@ class Mirror(Archive):
         return self.folder / path if (self.folder / path).exists() else None
 
 
-def is_listed_time(release: str | None) -> bool:
-    """Whether a release is from the archive's list, rather than a mirrored file's time and size."""
-    return release is not None and " " not in release
+def open_archive(client: Client, mirror: Path | None) -> Archive:
+    return RemoteArchive(client) if mirror is None else Mirror(mirror)
+
+
+def is_later(release: str | None, other: str | None) -> bool:
+    """Only times from the archive's list compare; a mirrored file's `time size` says nothing."""
+    if release is None or other is None or " " in release + other:
+        return False
+    return release > other
 
 
 def entry_paths(structure_id: str) -> list[str]:
@@ -159,12 +164,6 @@ def entry_paths(structure_id: str) -> list[str]:
         *([f"data/structures/divided/mmCIF/{middle}/{short}.cif.gz"] if short else []),
         f"data/entries/{middle}/{structure_id}/structures/{structure_id}.cif.gz",
     ]
-
-
-def check_mmcif(file: Download) -> None:
-    with open_binary(file.path) as stream:
-        if b"data_" not in stream.read(10_000):
-            raise ValueError("the reply is not an mmCIF file")
 
 
 def _read_object(path: Path) -> dict[str, Any]:

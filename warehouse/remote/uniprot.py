@@ -45,14 +45,14 @@ def download_query(client: Client, query: str) -> tuple[list[Download], str]:
 
 def _download_pages(client: Client, url: str) -> tuple[list[Download], str]:
     first = client.download(url, "page.dat.gz", _count_entries)
-    release, total = (
-        first.headers.get(f"x-{name}", "") for name in ("uniprot-release", "total-results")
-    )
+    release = first.headers.get("x-uniprot-release", "")
+    total = first.headers.get("x-total-results", "")
     if not release or not total.isdigit():
         raise DownloadError(first.url, "the reply does not say its release and number of results")
     if int(total) == 0:
         raise WarehouseError("no Swiss-Prot entry matches the query")
     pages, count = [first], _count_entries(first)
+    # There are no more pages than entries, even if the links go round in a circle.
     for _ in track(range(int(total)), "Downloading", int(total) // max(count, 1)):
         links = parse_header_links(pages[-1].headers.get("link", ""))
         following = next((link["url"] for link in links if link.get("rel") == "next"), None)

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from warehouse.errors import InputError, WarehouseError
-from warehouse.ids import archive_id, to_pdb_id
+from warehouse.ids import archive_id
 from warehouse.ingest.aaindex import read_aaindex
 from warehouse.ingest.files import Source, is_path, read_text
 from warehouse.loading.aaindex import load_aaindex
@@ -16,27 +16,29 @@ from warehouse.loading.sifts import load_sifts
 from warehouse.loading.sites import load_sites
 from warehouse.remote import alphafold, uniprot
 from warehouse.remote.client import Check, Download, join
-from warehouse.store import Writer
+from warehouse.remote.pdb import open_archive
+from warehouse.store import Snapshot, Writer
+from warehouse.store.schema import Table
+from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.store.tables.sites import SITES
-from warehouse.upkeep.downloads import (
-    ENTRIES_PER_COMMIT,
-    downloading,
-    open_archive,
-    record_releases,
+from warehouse.upkeep.downloads import downloading, record_releases
+from warehouse.upkeep.entries import (
+    Entry,
+    EntryLoader,
     refuse_older,
-    store_downloaded,
-    store_entries,
+    short_name,
     stored_releases,
-    with_addresses,
+    why_absent,
 )
 
 Names = Sequence[str | os.PathLike[str]]
 
-SIFTS_FILES = (
-    "pdb_chain_uniprot.csv.gz",
-    "pdb_chain_enzyme.csv.gz",
-    "pdb_chain_cath_uniprot.csv.gz",
-)
+SIFTS_FILES = {
+    SIFTS_UNIPROT: "pdb_chain_uniprot.csv.gz",
+    SIFTS_EC: "pdb_chain_enzyme.csv.gz",
+    SIFTS_CATH: "pdb_chain_cath_uniprot.csv.gz",
+}
+_WORD = re.compile(r"""[^\s,;"']+""")
 _ID = re.compile(r"(?=.*\d)[A-Za-z0-9][\w-]{3,}")
 _COLUMN_NAMES = re.compile(r"(pdb|structure|uniprot|entry|accession)?_?(ids?|accession)?", re.I)
 
@@ -57,7 +59,7 @@ def fetch_swissprot(
             record_releases(
                 writer, "swissprot", [(query or division or "all", release, files[0].url)]
             )
-        return with_addresses(batch, files)
+        return _with_addresses(batch, files)
 
 
 def fetch_pdb(
@@ -78,56 +80,43 @@ def fetch_pdb(
         else:
             batch.failures.append(InputError(name, "not a PDB id, nor a file that lists some"))
     if from_sites:
-        named = writer.snapshot.read(SITES, ["structure_id"])["structure_id"].unique().to_pylist()
-        named = {name for name in named if name.startswith("pdb_") and archive_id(name)}
-        if not named:
-            raise WarehouseError(
-                "no stored site names a PDB entry; run `warehouse fetch mcsa` first"
-            )
+        named = _entries_with_sites(writer.snapshot)
         wanted |= named if replace else named - stored_releases(writer.snapshot, "file").keys()
     if not wanted:
         return batch
     with downloading(writer) as client:
         archive = open_archive(client, mirror)
-        holdings, stored = archive.holdings(), stored_releases(writer.snapshot, "pdb")
-        if replace:
-            stored = {}
+        holdings = archive.holdings()
+        stored = {} if replace else stored_releases(writer.snapshot, "pdb")
         refuse_older(holdings, {name: stored.get(name) for name in wanted})
         absent = sorted(wanted - holdings.keys())
         removed = archive.removed() if absent else {}
-        batch.failures += [
-            InputError(to_pdb_id(n) or n, why_absent(removed.get(n))) for n in absent
-        ]
+        batch.failures += [InputError(short_name(n), why_absent(removed.get(n))) for n in absent]
         changed = {n: holdings[n] for n in wanted & holdings.keys() if stored.get(n) != holdings[n]}
         batch.unchanged = len(wanted) - len(absent) - len(changed)
-        store_entries(writer, batch, client, archive, changed, replace=replace, jobs=jobs)
+        EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, changed)
     return batch
 
 
-def why_absent(successors: list[str] | None) -> str:
-    if successors is None:
-        return "the archive has no such entry"
-    return (
-        "withdrawn from the archive"
-        + f", and superseded by {', '.join(successors).lower()}" * bool(successors)
-    )
+def _entries_with_sites(snapshot: Snapshot) -> set[str]:
+    ids = snapshot.read(SITES, ["structure_id"])["structure_id"].unique().to_pylist()
+    if named := {name for name in ids if name.startswith("pdb_") and archive_id(name)}:
+        return named
+    raise WarehouseError("no stored site names a PDB entry; run `warehouse fetch mcsa` first")
 
 
 def fetch_alphafold(writer: Writer, names: Names, *, replace: bool, jobs: int | None) -> Batch:
     batch = Batch("structures")
     accessions = list(dict.fromkeys(name.upper() for name in _read_names(names)))
     with downloading(writer) as client:
-        for start in range(0, len(accessions), ENTRIES_PER_COMMIT):
-            part = accessions[start : start + ENTRIES_PER_COMMIT]
-            found = client.each(
-                lambda name: alphafold.download_models(client, name), part, batch.failures
-            )
-            entries = [
-                (structure_id, Source(file.path, file.path.name, file.url), version)
-                for models in found
-                for structure_id, file, version in models
+
+        def download(accession: str) -> list[Entry]:
+            return [
+                Entry(structure_id, Source(file.path, file.path.name, file.url), version)
+                for structure_id, file, version in alphafold.download_models(client, accession)
             ]
-            store_downloaded(writer, batch, "alphafold", entries, replace=replace, jobs=jobs)
+
+        EntryLoader(writer, client, batch, replace, jobs).load("alphafold", accessions, download)
     return batch
 
 
@@ -138,7 +127,8 @@ def fetch_mcsa(writer: Writer, *, homologues: bool) -> Batch:
     return _fetch_files(writer, "mcsa", urls, load_sites, Download.read_json)
 
 
-def fetch_sifts(writer: Writer, names: Sequence[str] = SIFTS_FILES) -> Batch:
+def fetch_sifts(writer: Writer, tables: Iterable[Table] = tuple(SIFTS_FILES)) -> Batch:
+    names = [SIFTS_FILES[table] for table in tables]
     urls = {name: join(writer.settings.sources.sifts, name) for name in names}
     return _fetch_files(writer, "sifts", urls, load_sifts)
 
@@ -166,7 +156,16 @@ def _fetch_files(
             if str(file.path) not in failed
         ]
         record_releases(writer, source, stored)
-        return with_addresses(batch, files)
+        return _with_addresses(batch, files)
+
+
+def _with_addresses(batch: Batch, files: Sequence[Download]) -> Batch:
+    """`batch`, naming these files by where they came from."""
+    urls = {str(file.path): file.url for file in files}
+    batch.sources = [source._replace(url=urls.get(str(source.path))) for source in batch.sources]
+    named = Batch(batch.kind)
+    named.absorb(batch)
+    return named
 
 
 def _read_names(names: Names) -> list[str]:
@@ -174,11 +173,13 @@ def _read_names(names: Names) -> list[str]:
     words = []
     for name in names:
         is_file = is_path(name) and Path(name).expanduser().is_file()
-        text = re.sub("#.*", "", read_text(Path(name).expanduser())) if is_file else str(name)
-        found = re.findall(r"""[^\s,;"']+""", text)
-        if is_file and sum(map(bool, map(_ID.fullmatch, found))) < len(found) / 2 - 1:
-            raise InputError(
-                name, "not a list of ids; to load a structure, use `ingest structures`"
-            )
-        words += found[1:] if is_file and found and _COLUMN_NAMES.fullmatch(found[0]) else found
+        words += _read_list(name) if is_file else _WORD.findall(str(name))
     return words
+
+
+def _read_list(path: str | os.PathLike[str]) -> list[str]:
+    """The words of a file, less its comments and the name of its column."""
+    words = _WORD.findall(re.sub("#.*", "", read_text(Path(path).expanduser())))
+    if sum(bool(_ID.fullmatch(word)) for word in words) < len(words) / 2 - 1:
+        raise InputError(path, "not a list of ids; to load a structure, use `ingest structures`")
+    return words[1:] if words and _COLUMN_NAMES.fullmatch(words[0]) else words

@@ -10,28 +10,26 @@ import polars as pl
 from warehouse.errors import BatchError, InputError, StoreError, WarehouseError
 from warehouse.loading.batch import Batch
 from warehouse.loading.removal import retire_with_dependents
-from warehouse.remote.pdb import Archive
+from warehouse.remote.pdb import Archive, open_archive
 from warehouse.steps import STEPS
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.tables.bookkeeping import RELEASES
-from warehouse.store.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.store.tables.structures import STRUCTURES
 from warehouse.upkeep.diff import CHANGES, compare
-from warehouse.upkeep.downloads import (
-    downloading,
-    open_archive,
+from warehouse.upkeep.downloads import downloading
+from warehouse.upkeep.entries import (
+    EntryLoader,
     refuse_older,
     some_of,
-    store_entries,
     stored_releases,
+    why_absent,
 )
-from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts, why_absent
+from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts
 
 SCOPES = ("stored", "archive")
 UNFITTED_STEPS = ("candidates", "site_scores", "uniprot_mapping")  # none fits a model
 
 _UNREPORTED = "unreported since snapshot"
-_SIFTS_TABLES = (SIFTS_UNIPROT, SIFTS_EC, SIFTS_CATH)
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +48,10 @@ class Plan(NamedTuple):
             ),
             *(("lost", name, cause) for name, cause in self.withdrawals.items()),
         ]
-        records = [{"kind": "structure", "change": a, "id": b, "cause": c} for a, b, c in changes]
+        records = [
+            {"kind": "structure", "change": change, "id": name, "cause": cause}
+            for change, name, cause in changes
+        ]
         return pl.DataFrame(records, CHANGES)
 
 
@@ -71,10 +72,11 @@ def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -
         stored |= dict.fromkeys(shadowed)
     else:
         refuse_older(holdings, stored)
-    if shadowed and not replace:
-        logger.info(
-            "Your own files are left as they are, also %d with ids of the archive.", len(shadowed)
-        )
+        if shadowed:
+            logger.info(
+                "Your own files are left as they are, also %d with ids of the archive.",
+                len(shadowed),
+            )
     new = sorted(holdings.keys() - stored.keys() - own.keys()) if scope == "archive" else []
     absent = sorted(stored.keys() - holdings.keys())
     # A list that was cut short must not wipe rows, so each withdrawal needs the archive's word.
@@ -112,27 +114,12 @@ def sync(
         retire_with_dependents(writer, STRUCTURES, plan.withdrawals)
         writer.retire(RELEASES, "item", plan.withdrawals)
         wanted = plan.additions | plan.revisions
-        store_entries(writer, batch, client, archive, wanted, replace=replace, jobs=jobs)
+        EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, wanted)
         batch.record_failures(writer)
     failures: list[WarehouseError] = [*batch.failures]
-    held = [
-        file
-        for file, table in zip(SIFTS_FILES, _SIFTS_TABLES, strict=True)
-        if before.row_count(table)
-    ]
-    if sifts and held:
-        try:
-            refreshed = fetch_sifts(writer, held)
-            logger.info("%s", refreshed)
-            failures += refreshed.failures
-        except InputError as error:
-            failures.append(error)
-    for step in (STEPS[name] for name in UNFITTED_STEPS):
-        if step.why_stale(writer.snapshot, writer.settings):
-            try:
-                step.run(writer, jobs)
-            except BatchError as error:
-                failures += error.failures
+    if sifts:
+        failures += _refresh_sifts(writer, before)
+    failures += _run_unfitted_steps(writer, jobs)
 
     changes = compare(before, writer.snapshot)
     if writer.snapshot.steps.get("sync"):
@@ -148,3 +135,27 @@ def sync(
         len(changes.filter(kind="site", change="gained")),
     )
     return changes, failures
+
+
+def _refresh_sifts(writer: Writer, before: Snapshot) -> list[InputError]:
+    """Download again the tables that the store has. Returns what failed."""
+    held = [table for table in SIFTS_FILES if before.row_count(table)]
+    if not held:
+        return []
+    try:
+        refreshed = fetch_sifts(writer, held)
+    except InputError as error:
+        return [error]
+    logger.info("%s", refreshed)
+    return refreshed.failures
+
+
+def _run_unfitted_steps(writer: Writer, jobs: int | None) -> list[WarehouseError]:
+    failures = []
+    for step in (STEPS[name] for name in UNFITTED_STEPS):
+        if step.why_stale(writer.snapshot, writer.settings):
+            try:
+                step.run(writer, jobs)
+            except BatchError as error:
+                failures += error.failures
+    return failures

@@ -1,0 +1,129 @@
+"""Bring structures from the PDB or AlphaFold DB into the store, for `fetch` and `sync`."""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from warehouse.errors import WarehouseError
+from warehouse.ids import to_pdb_id
+from warehouse.ingest.files import Source
+from warehouse.loading.batch import Batch
+from warehouse.loading.structures import store_structures
+from warehouse.remote.client import Client
+from warehouse.remote.pdb import Archive, is_later
+from warehouse.store import Snapshot, Writer
+from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.structures import STRUCTURES
+from warehouse.upkeep.downloads import record_releases
+
+ENTRIES_PER_COMMIT = 2000  # which also bounds the disk that downloads take
+
+logger = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    structure_id: str
+    source: Source
+    release: str
+
+
+def short_name(name: str) -> str:
+    """What messages call an entry."""
+    return to_pdb_id(name) or name
+
+
+def some_of(ids: Sequence[str]) -> str:
+    """The first few entries, for a message."""
+    names = ", ".join(map(short_name, ids[:10]))
+    return f"{names} and {len(ids) - 10:,} more" if len(ids) > 10 else names
+
+
+def why_absent(successors: list[str] | None) -> str:
+    """Why the PDB lacks an entry, from what `Archive.removed` has for it."""
+    if successors is None:
+        return "the archive has no such entry"
+    if not successors:
+        return "withdrawn from the archive"
+    return f"withdrawn from the archive, and superseded by {', '.join(successors).lower()}"
+
+
+def stored_releases(snapshot: Snapshot, origin: str) -> dict[str, str | None]:
+    """The stored structures of an origin, each with the release that it is from, if known."""
+    rows = snapshot.read(RELEASES).to_pydict()
+    releases = dict(zip(rows["item"], rows["release"], strict=True))
+    structures = snapshot.read(STRUCTURES, ["structure_id", "origin"]).to_pydict()
+    return {
+        name: releases.get(name)
+        for name, found in zip(*structures.values(), strict=True)
+        if found == origin
+    }
+
+
+def refuse_older(holdings: dict[str, str], stored: dict[str, str | None]) -> None:
+    """An outdated mirror would undo revisions, and bring withdrawn entries back."""
+    if older := [name for name in sorted(stored) if is_later(stored[name], holdings.get(name))]:
+        raise WarehouseError(
+            "this copy of the archive is older than the store, which has later revisions of "
+            f"{some_of(older)}; update it, or use --replace to go back"
+        )
+
+
+class EntryLoader(NamedTuple):
+    """Downloads and stores entries a part at a time. `batch` gathers what became of them."""
+
+    writer: Writer
+    client: Client
+    batch: Batch
+    replace: bool
+    jobs: int | None
+
+    def load_pdb(self, archive: Archive, releases: dict[str, str]) -> None:
+        """Store these PDB entries, at these releases."""
+
+        def download(name: str) -> list[Entry]:
+            return [Entry(name, archive.entry(name, releases[name]), releases[name])]
+
+        self.load("pdb", sorted(releases), download)
+
+    def load(
+        self, origin: str, names: Sequence[str], download: Callable[[str], list[Entry]]
+    ) -> None:
+        """Store what `download` gives for each name, deleting the files as they are committed."""
+        for start in range(0, len(names), ENTRIES_PER_COMMIT):
+            part = names[start : start + ENTRIES_PER_COMMIT]
+            found = self.client.each(download, part, self.batch.failures)
+            entries = [entry for of_one_name in found for entry in of_one_name]
+            self._store(origin, entries)
+            self.writer.commit()
+            for entry in entries:
+                if entry.source.url:  # a mirror's files have none, and must stay
+                    shutil.rmtree(entry.source.path.parent, ignore_errors=True)
+
+    def _store(self, origin: str, entries: list[Entry]) -> None:
+        writer, part = self.writer, Batch(self.batch.kind, [entry.source for entry in entries])
+        written = store_structures(
+            writer, part, origin=origin, replace=self.replace, jobs=self.jobs
+        )
+        failed = {failure.path for failure in part.failures}
+        stored = {e.structure_id: e for e in entries if str(e.source.path) not in failed}
+        if origin == "pdb":
+            unchanged = {name: stored[name].release for name in stored.keys() - written}
+            for name in _lagging(writer.snapshot, unchanged):
+                del stored[name]
+        record_releases(
+            writer, origin, [(name, e.release, e.source.location) for name, e in stored.items()]
+        )
+        self.batch.absorb(part)
+
+
+def _lagging(snapshot: Snapshot, unchanged: dict[str, str]) -> list[str]:
+    """A mirror's list can be ahead of its files. Recording the new date would lose the revision."""
+    known = snapshot.read(RELEASES, keys=unchanged).to_pylist()
+    lagging = [row["item"] for row in known if is_later(unchanged[row["item"]], row["release"])]
+    if lagging:
+        logger.warning(
+            "listed as revised, but the file is unchanged, so it will be tried again: %s",
+            some_of(lagging),
+        )
+    return lagging
