@@ -167,12 +167,13 @@ def test_old_features_and_unstated_ec(tmp_path):
     [
         (XML[:400], "truncated or malformed XML"),
         (XML.replace("<sequence>MKHLL</sequence>", ""), "no sequence"),
+        (XML.replace(' id="1E10"', ""), "is not a whole UniProtKB entry: it has no 'id'"),
         (json.dumps(JSON)[:400], "truncated or malformed JSON"),
         ('{"messages": []}', "not a whole UniProtKB entry"),
         (tsv(NEW[:-1], VALUES[:-1]), "no Sequence column"),
         (tsv(("Entry", "Sequence"), ("P00001", "M" * 100_001)), "past the limit of 100,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_files(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -28,7 +28,10 @@ def read_entries(path: Path) -> Iterator[Record]:
             yield _record(entry) | {"line": line}
     except ParseError as error:
         raise InputError(path, f"truncated or malformed XML ({error})") from error
-    except (ValueError, KeyError) as error:
+    except KeyError as error:
+        cause = f"is not a whole UniProtKB entry: it has no {error}"
+        raise InputError(path, f"the entry that ends on line {line} {cause}") from error
+    except ValueError as error:
         raise InputError(path, f"the entry that ends on line {line} {error}") from error
     if not count:
         raise InputError(path, "it is XML, but holds no UniProtKB entry")
