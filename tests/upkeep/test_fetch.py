@@ -200,27 +200,42 @@ def test_a_password_reaches_neither_messages_nor_the_store(warehouse, server, ar
     assert all("secret" not in text for text in texts) and len(ids(warehouse)) == 1
 
 
-def test_alphafold_follows_the_address_that_it_is_given(warehouse, server):
-    def publish(version, structure):
-        models = [
-            {
-                "uniprotAccession": name,
-                "cifUrl": f"{server.url}files/AF-{name}-F1-model_{version}.cif",
-            }
-            for name in ("P69905-2", "P69905")
-        ]
-        server.put("prediction/P69905", json.dumps(models).encode())
-        server.put(f"files/AF-P69905-F1-model_{version}.cif", builders.mmcif(structure))
+def publish_model(server, version, structure):
+    """AlphaFold DB lists an isoform's model beside the entry's own."""
+    models = [
+        {"uniprotAccession": name, "cifUrl": f"{server.url}files/AF-{name}-F1-model_{version}.cif"}
+        for name in ("P69905-2", "P69905")
+    ]
+    server.put("prediction/P69905", json.dumps(models).encode())
+    server.put(f"files/AF-P69905-F1-model_{version}.cif", builders.mmcif(structure))
 
-    publish("v4", "1lfm_A")
+
+def test_alphafold_follows_the_address_that_it_is_given(warehouse, server):
+    publish_model(server, "v4", "1lfm_A")
     with pytest.raises(BatchError, match="Q99999: AlphaFold DB has no model"):
         warehouse.fetch_alphafold("p69905", "Q99999")
-    publish("v6", "2pcb_B")
+    publish_model(server, "v6", "2pcb_B")
     assert warehouse.fetch_alphafold("P69905").changed == 1
     query = (
         "select item, is_predicted, release from structures join releases on item = structure_id"
     )
     assert warehouse.sql(query).rows() == [("AF-P69905-F1", True, "v6")]
+
+
+def test_two_spellings_of_an_accession_are_one_download(warehouse, server):
+    publish_model(server, "v4", "1lfm_A")
+    assert warehouse.fetch_alphafold("P69905", "AF-P69905-F1").added == 1
+    assert len(server.requests) == 2
+
+
+def test_a_model_that_arrives_at_last_leaves_ingest_errors(warehouse, server):
+    server.scripts["prediction/P69905"] = [Reply(status=503)] * 4
+    with pytest.raises(BatchError, match="prediction/P69905: HTTP 503"):
+        warehouse.fetch_alphafold("P69905")
+    assert len(warehouse.sql("from ingest_errors")) == 1
+    publish_model(server, "v4", "1lfm_A")
+    warehouse.fetch_alphafold("P69905")
+    assert warehouse.sql("from ingest_errors").is_empty()
 
 
 def test_mcsa_and_aaindex(warehouse, server):

@@ -124,6 +124,16 @@ def test_a_bad_entry_keeps_its_rows_and_is_tried_again(synced, archive, server):
     assert synced.sql("from ingest_errors").is_empty()
 
 
+def test_an_entry_that_arrives_at_last_leaves_ingest_errors(synced, archive, server):
+    archive.release("1aaa", builders.mmcif("2pcb_B"))
+    server.scripts[archive.path("1aaa")] = [Reply(status=404)]
+    with pytest.raises(BatchError, match="HTTP 404"):
+        synced.sync()
+    assert len(synced.sql("from ingest_errors")) == 1
+    synced.sync()
+    assert synced.sql("from ingest_errors").is_empty()
+
+
 def test_a_list_that_is_ahead_of_its_files(synced, archive, server, caplog):
     archive.release("1aaa", builders.mmcif("1lfm_A"))
     assert synced.sync().is_empty() and "will be tried again: 1aaa" in caplog.text
@@ -142,14 +152,20 @@ def test_an_older_archive_is_refused(synced, archive, tmp_path):
     assert len(synced.sync(mirror=old, scope="archive", replace=True)) == 2
 
 
-def test_an_interrupted_sync_is_reported_by_the_next(synced, archive, monkeypatch):
+def interrupt_sync(warehouse):
+    """Stop a sync after its changes are stored, and before they are reported."""
+
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    archive.withdraw("2bbb")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr("warehouse.upkeep.sync.compare", interrupt)
-        synced.sync()
+        warehouse.sync()
+
+
+def test_an_interrupted_sync_is_reported_by_the_next(synced, archive):
+    archive.withdraw("2bbb")
+    interrupt_sync(synced)
     assert ids(synced) == {"1aaa"}
     assert synced.sync().select("change", "id").rows() == [("lost", "pdb_00002bbb")]
     assert synced.sync().is_empty()
@@ -177,7 +193,13 @@ def test_a_mirror_of_only_the_mmcif_folder(warehouse, tmp_path):
     assert warehouse.sync(mirror=mirror)["cause"].to_list() == ["coordinates revised"]
 
 
-def test_sifts_is_refreshed_where_the_store_has_it(synced, server, tmp_path):
+@pytest.mark.parametrize("was_interrupted", [False, True])
+def test_sifts_is_refreshed_where_the_store_has_it(
+    synced, archive, server, tmp_path, was_interrupted
+):
+    if was_interrupted:
+        archive.withdraw("2bbb")
+        interrupt_sync(synced)
     header = "# 2026/12/01\nPDB,CHAIN,ACCESSION,EC_NUMBER\n"
     (tmp_path / "ec.csv").write_text(header + "1aaa,A,P00001,1.1.1.1\n")
     synced.ingest_sifts(tmp_path / "ec.csv")

@@ -4,18 +4,21 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from warehouse.errors import InputError
-from warehouse.ids import archive_id
+from warehouse.ids import UNIPROT_ACCESSION, archive_id
 from warehouse.ingest.files import open_binary
 from warehouse.remote.client import Client, Download, DownloadError, NotFoundError, join
 
-_ACCESSION = re.compile(r"(?:AF-)?([A-Z][0-9][A-Z0-9]{4}(?:[A-Z0-9]{4})?(?:-\d+)?)(?:-F\d+.*)?")
+_NAME = re.compile(rf"(?:AF-)?({UNIPROT_ACCESSION})(?:-F\d+.*)?")
 
 
-def download_models(client: Client, name: str) -> list[tuple[str, Download, str]]:
+def accession_of(name: str) -> str | None:
+    """The UniProt accession that `name` is, or whose model it is."""
+    match = _NAME.fullmatch(name.upper())
+    return match[1] if match else None
+
+
+def download_models(client: Client, accession: str) -> list[tuple[str, Download, str]]:
     """The structure id, file and version of each model of a UniProt accession."""
-    if not (match := _ACCESSION.fullmatch(name.upper())):
-        raise InputError(name, "not a UniProt accession")
-    accession = match[1]
 
     def addresses(listing: Download) -> list[str]:
         try:

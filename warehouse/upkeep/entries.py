@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import InputError, WarehouseError
 from warehouse.ids import to_pdb_id
 from warehouse.ingest.files import Source
 from warehouse.loading.batch import Batch
@@ -13,7 +13,7 @@ from warehouse.loading.structures import store_structures
 from warehouse.remote.client import Client
 from warehouse.remote.pdb import Archive, is_later
 from warehouse.store import Snapshot, Writer
-from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.bookkeeping import INGEST_ERRORS, RELEASES
 from warehouse.store.tables.structures import STRUCTURES
 from warehouse.upkeep.downloads import record_releases
 
@@ -91,14 +91,28 @@ class EntryLoader(NamedTuple):
     ) -> None:
         """Store what `download` gives for each name, deleting the files as they are committed."""
         for start in range(0, len(names), ENTRIES_PER_COMMIT):
-            part = names[start : start + ENTRIES_PER_COMMIT]
-            found = self.client.each(download, part, self.batch.failures)
-            entries = [entry for of_one_name in found for entry in of_one_name]
+            entries = self._download(names[start : start + ENTRIES_PER_COMMIT], download)
             self._store(origin, entries)
             self.writer.commit()
             for entry in entries:
                 if entry.source.url:  # a mirror's files have none, and must stay
                     shutil.rmtree(entry.source.path.parent, ignore_errors=True)
+
+    def _download(
+        self, names: Sequence[str], download: Callable[[str], list[Entry]]
+    ) -> list[Entry]:
+        """A failure goes on record by name, since the next try may be at another address."""
+
+        def attempt(name: str) -> tuple[str, list[Entry]]:
+            try:
+                return short_name(name), download(name)
+            except InputError as error:
+                cause = error.cause if error.path == name else str(error)
+                raise InputError(short_name(name), cause) from error
+
+        found = dict(self.client.each(attempt, names, self.batch.failures))
+        self.writer.retire(INGEST_ERRORS, "path", found)
+        return [entry for entries in found.values() for entry in entries]
 
     def _store(self, origin: str, entries: list[Entry]) -> None:
         writer, part = self.writer, Batch(self.batch.kind, [entry.source for entry in entries])

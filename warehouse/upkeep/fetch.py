@@ -107,7 +107,12 @@ def _entries_with_sites(snapshot: Snapshot) -> set[str]:
 
 def fetch_alphafold(writer: Writer, names: Names, *, replace: bool, jobs: int | None) -> Batch:
     batch = Batch("structures")
-    accessions = list(dict.fromkeys(name.upper() for name in _read_names(names)))
+    wanted = set()
+    for name in dict.fromkeys(map(str.upper, _read_names(names))):
+        if accession := alphafold.accession_of(name):
+            wanted.add(accession)
+        else:
+            batch.failures.append(InputError(name, "not a UniProt accession"))
     with downloading(writer) as client:
 
         def download(accession: str) -> list[Entry]:
@@ -116,7 +121,8 @@ def fetch_alphafold(writer: Writer, names: Names, *, replace: bool, jobs: int | 
                 for structure_id, file, version in alphafold.download_models(client, accession)
             ]
 
-        EntryLoader(writer, client, batch, replace, jobs).load("alphafold", accessions, download)
+        loader = EntryLoader(writer, client, batch, replace, jobs)
+        loader.load("alphafold", sorted(wanted), download)
     return batch
 
 

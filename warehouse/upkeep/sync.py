@@ -118,7 +118,7 @@ def sync(
         batch.record_failures(writer)
     failures: list[WarehouseError] = [*batch.failures]
     if sifts:
-        failures += _refresh_sifts(writer, before)
+        failures += _refresh_sifts(writer)
     failures += _run_unfitted_steps(writer, jobs)
 
     changes = compare(before, writer.snapshot)
@@ -137,9 +137,9 @@ def sync(
     return changes, failures
 
 
-def _refresh_sifts(writer: Writer, before: Snapshot) -> list[InputError]:
+def _refresh_sifts(writer: Writer) -> list[InputError]:
     """Download again the tables that the store has. Returns what failed."""
-    held = [table for table in SIFTS_FILES if before.row_count(table)]
+    held = [table for table in SIFTS_FILES if writer.snapshot.row_count(table)]
     if not held:
         return []
     try:
