@@ -102,8 +102,8 @@ def _enter_key() -> KeyBindings:
 
 def saved_history() -> History:
     try:
-        path = platformdirs.user_cache_path("warehouse", ensure_exists=True) / "sql-history"
-        path.touch()
+        cache = platformdirs.user_cache_path("protein-warehouse", ensure_exists=True)
+        (path := cache / "sql-history").touch()
     except OSError as error:
         logger.warning("the history cannot be saved (%s)", error)
         return InMemoryHistory()
