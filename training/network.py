@@ -43,21 +43,21 @@ def fit_ranker(examples: pl.DataFrame, features: Sequence[str], fitted_on: Seque
         )
         for seed in range(NETWORKS)
     ]
-    with warnings.catch_warnings(
-        action="ignore", category=ConvergenceWarning
-    ):  # stopped on purpose
+    # The fits are stopped early on purpose.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for network in networks:
             network.fit((values - centre) / spread, rows["is_positive"], sample_weight=weights)
 
+    # The scaling of the features is folded into the first layer.
     hidden = np.hstack([network.coefs_[0] for network in networks]) / spread[:, None]
+    hidden_bias = np.concatenate([network.intercepts_[0] for network in networks])
+    output = np.concatenate([network.coefs_[1][:, 0] for network in networks])
     arrays = {
         "low": low,
         "high": high,
         "hidden_weights": hidden,
-        "hidden_bias": np.concatenate([network.intercepts_[0] for network in networks])
-        - centre @ hidden,
-        "output_weights": np.concatenate([network.coefs_[1][:, 0] for network in networks])
-        / NETWORKS,
+        "hidden_bias": hidden_bias - centre @ hidden,
+        "output_weights": output / NETWORKS,
     }
     content = {
         "features": list(features),

@@ -4,7 +4,7 @@ import numpy as np
 
 from warehouse.compute.search import TemplateSet
 from warehouse.compute.sites.dsds import fit_dsds
-from warehouse.compute.sites.models import SCORES, Matches, score_one_template
+from warehouse.compute.sites.models import DEVIATIONS, SCORES, Matches, score_one_template
 from warehouse.compute.sites.postprocessing import fit_logistic, fit_pints
 from warehouse.compute.sites.wmd import fit_wmd
 
@@ -27,17 +27,17 @@ def fit_template(
     sites, dali = matches.coordinates.reshape(count, -1, 3), matches.dali_scores.reshape(count, -1)
     weights = fit_wmd(position, sites[positives], sites[negatives])
     coefficients, bias = fit_dsds(dali[positives], dali[negatives])
-    good, bad = np.empty((len(positives), 4)), np.empty((len(negatives), 4))
+    good, bad = (np.empty((len(rows), len(SCORES))) for rows in (positives, negatives))
     for rows, scores in ((positives, good), (negatives, bad)):
         score_one_template(matches, rows, position, weights, coefficients, bias, scores)
     lines = [fit_logistic(good[:, column], bad[:, column]) for column in range(len(SCORES))]
-    for column in range(2):
+    for column in range(DEVIATIONS):
         if (line := fit_pints(bad[:, column], structure_count)) is None:
             return None
         lines.append(line)
     intercepts, slopes = np.array(lines).T
     # Fewer negatives raise the odds of a positive, and lower the number of chance matches.
-    intercepts += np.log(negative_share) * np.repeat([1, -1], [len(SCORES), 2])
+    intercepts += np.log(negative_share) * np.repeat([1, -1], [len(SCORES), DEVIATIONS])
     return {
         "atom_weights": weights,
         "pair_coefficients": coefficients,

@@ -13,10 +13,12 @@ from warehouse.compute.sites.postprocessing import log_deviation, logistic
 from warehouse.compute.superposition import least_squares, moments
 
 SCORES = ("UMD", "WMD", "MDS", "DSDS")
+DEVIATIONS = 2  # the first scores, which alone have a PINTS line
+LINES = len(SCORES) + DEVIATIONS  # of a model: LR on each score, then PINTS
 COMBINATIONS = (
     *(f"{score}-Direct" for score in SCORES),
     *(f"{score}-LR" for score in SCORES),
-    *(f"{score}-PINTS" for score in SCORES[:2]),
+    *(f"{score}-PINTS" for score in SCORES[:DEVIATIONS]),
 )
 MATCH_COLUMNS = ("template_id", "umd", "mds", "coordinates", "dali_scores")
 
@@ -59,7 +61,7 @@ class Models(NamedTuple):
     pair_coefficients: np.ndarray
     pair_offsets: np.ndarray
     dsds_bias: np.ndarray
-    intercepts: np.ndarray  # (templates, 6)
+    intercepts: np.ndarray  # (templates, LINES)
     slopes: np.ndarray
 
     @classmethod
@@ -69,11 +71,11 @@ class Models(NamedTuple):
         atoms, count = templates.atom_count, len(templates.ids)
         is_fitted = np.array(pc.is_in(templates.ids, rows["template_id"].combine_chunks()))
         weights, bias = np.zeros(atoms.sum()), np.zeros(count)
-        intercepts, slopes = np.zeros((count, 6)), np.zeros((count, 6))
+        intercepts, slopes = np.zeros((count, LINES)), np.zeros((count, LINES))
         weights[np.repeat(is_fitted, atoms)] = flatten(rows["atom_weights"])
         bias[is_fitted] = rows["dsds_bias"].to_numpy()
-        intercepts[is_fitted] = flatten(rows["intercepts"]).reshape(-1, 6)
-        slopes[is_fitted] = flatten(rows["slopes"]).reshape(-1, 6)
+        intercepts[is_fitted] = flatten(rows["intercepts"]).reshape(-1, LINES)
+        slopes[is_fitted] = flatten(rows["slopes"]).reshape(-1, LINES)
         offsets = offsets_of(is_fitted * atoms * (atoms - 1) // 2)
         return cls(
             is_fitted,
@@ -97,9 +99,10 @@ def raw_scores(
 
 def combined_scores(models: Models, template: np.ndarray, raw: np.ndarray) -> np.ndarray:
     """The ten `COMBINATIONS`, all turned so that higher is better."""
-    lines = np.column_stack([raw, log_deviation(raw[:, :2])])
+    lines = np.column_stack([raw, log_deviation(raw[:, :DEVIATIONS])])
     lines = lines * models.slopes[template] + models.intercepts[template]
-    return np.column_stack([raw * _SIGNS, lines[:, :4], -lines[:, 4:]])
+    log_odds, log_chance_matches = np.hsplit(lines, [len(SCORES)])
+    return np.column_stack([raw * _SIGNS, log_odds, -log_chance_matches])
 
 
 def learned_scores(templates: TemplateSet, models: pa.Table, candidates: pa.Table) -> pa.Table:
@@ -135,6 +138,7 @@ def score_one_template(
     bias: float,
     scores: np.ndarray,
 ) -> None:
+    """Fill `scores`, (rows, `SCORES`), for `rows` that all match the template at `position`."""
     for place, row in enumerate(rows):
         site = matches.coordinates[matches.atom_offsets[row] :]
         sums, _, _ = moments(site, position, weights, len(position))

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-RIDGE = (
-    0.01  # on the slope of the standardised score, which keeps it finite if the classes separate
-)
+RIDGE = 0.01  # keeps the slope of the standardised score finite if the classes separate
 PINTS_TAIL = 0.1  # the share of negatives, closest first, in which chance follows a power law
-PINTS_LEAST = 30
+PINTS_LEAST = 30  # negatives in that tail, where there are as many
 SMALLEST_SQUARE = 1e-6  # Å²; coordinates have three decimals
 
 

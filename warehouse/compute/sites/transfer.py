@@ -25,6 +25,11 @@ class Transfer(NamedTuple):
     residues: list[tuple[str, int] | None]  # what faces each of the site's, if anything
 
 
+class _Aligned(NamedTuple):
+    identity: float
+    facing: np.ndarray  # the target's position at each of the source's, both from 1; 0 at a gap
+
+
 def transfer_sites(
     sites: Sequence[Site], sources: Chains, targets: Chains, min_identity: float, jobs: int | None
 ) -> Iterator[Transfer]:
@@ -33,22 +38,8 @@ def transfer_sites(
     Sequences cannot say which chains lie together. So a site's further chains are found only in a
     structure with just as many matching chains as the site has, and are paired in order.
     """
-    queries = sorted({sources[s.structure_id][chain] for s in sites for chain, _ in s.residues})
-    holders = defaultdict(list)
-    for structure_id, chains in sorted(targets.items()):
-        for chain, sequence in sorted(chains.items()):
-            holders[sequence].append((structure_id, chain))
-    # Each target looks for its own best sources, so that none is lost in a large family.
-    sequences = sorted(holders)
-    found = find_homologues(sequences, queries, min_identity=min_identity, jobs=jobs)
-    aligned: dict[str, dict[str, dict[str, tuple[float, np.ndarray]]]] = {q: {} for q in queries}
-    for target, query in zip(found.query.tolist(), found.target.tolist(), strict=True):
-        alignment = align(queries[query], sequences[target])
-        facing = np.zeros(len(queries[query]) + 1, np.int32)
-        facing[alignment.a_positions + 1] = alignment.b_positions + 1
-        for structure_id, chain in holders[sequences[target]]:
-            aligned[queries[query]].setdefault(structure_id, {})[chain] = alignment.identity, facing
-
+    sequences = sorted({sources[s.structure_id][chain] for s in sites for chain, _ in s.residues})
+    aligned = _align_to_chains(sequences, targets, min_identity, jobs)
     for site in sites:
         own_chains = sorted({chain for chain, _ in site.residues})
         hits = [aligned[sources[site.structure_id][chain]] for chain in own_chains]
@@ -69,6 +60,29 @@ def transfer_sites(
                     yield Transfer(
                         site, structure_id, identity, list(map(faced.get, site.residues))
                     )
+
+
+def _align_to_chains(
+    sources: list[str], targets: Chains, min_identity: float, jobs: int | None
+) -> dict[str, dict[str, dict[str, _Aligned]]]:
+    """By source sequence, target structure and chain: the alignment, if they are homologous."""
+    holders = defaultdict(list)
+    for structure_id, chains in sorted(targets.items()):
+        for chain, sequence in sorted(chains.items()):
+            holders[sequence].append((structure_id, chain))
+    # Each target looks for its own best sources, so that none is lost in a large family.
+    sequences = sorted(holders)
+    found = find_homologues(sequences, sources, min_identity=min_identity, jobs=jobs)
+    aligned: dict[str, dict[str, dict[str, _Aligned]]] = {source: {} for source in sources}
+    for query, hit in zip(found.query.tolist(), found.target.tolist(), strict=True):
+        source, target = sources[hit], sequences[query]
+        alignment = align(source, target)
+        facing = np.zeros(len(source) + 1, np.int32)
+        facing[alignment.a_positions + 1] = alignment.b_positions + 1
+        result = _Aligned(alignment.identity, facing)
+        for structure_id, chain in holders[target]:
+            aligned[source].setdefault(structure_id, {})[chain] = result
+    return aligned
 
 
 def _pairings(options: Sequence[Mapping[str, object]]) -> list[list[str]]:
