@@ -69,10 +69,13 @@ def start(store: Path, arguments: list[str]) -> subprocess.Popen:
     return process
 
 
-def finish(store: Path, arguments: list[str]) -> None:
+def finish(store: Path, arguments: list[str]) -> float:
+    """Run a command undisturbed. Returns its seconds, less the imports."""
     process = start(store, arguments)
+    started = time.perf_counter()
     _, messages = process.communicate()
     assert process.returncode == 0, messages
+    return time.perf_counter() - started
 
 
 def set_scenes(work: Path, jobs: int) -> dict[str, Scene]:
@@ -94,11 +97,7 @@ def set_scenes(work: Path, jobs: int) -> dict[str, Scene]:
     scenes, store = {}, warehouse.store.root
     for name, arguments in commands.items():
         after = shutil.copytree(store, work / f"after-{name}")
-        with start(after, arguments) as process:
-            started = time.perf_counter()
-            _, messages = process.communicate()
-            seconds = time.perf_counter() - started
-        assert process.returncode == 0, messages
+        seconds = finish(after, arguments)
         scenes[name], store = Scene(store, arguments, seconds, digest(after)), after
     return scenes
 
@@ -117,14 +116,8 @@ def readers(store: Path) -> Iterator[list[bool | str]]:
             try:
                 answers.append(Warehouse(store).sql(IS_WHOLE).item())
                 if cli:
-                    words = [
-                        cli,
-                        "-readonly",
-                        "-csv",
-                        "-noheader",
-                        store / "catalog.duckdb",
-                        IS_WHOLE,
-                    ]
+                    catalog = store / "catalog.duckdb"
+                    words = [cli, "-readonly", "-csv", "-noheader", catalog, IS_WHOLE]
                     result = subprocess.run(words, capture_output=True, text=True, check=False)
                     answers.append(result.stdout == "true\n" or result.stdout + result.stderr)
             except Exception as error:  # reported by the thread that waits for this one

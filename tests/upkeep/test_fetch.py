@@ -11,6 +11,7 @@ from warehouse import BatchError, WarehouseError
 from warehouse.ingest.aaindex import built_in_path
 
 HTML = Reply(b"<!DOCTYPE html><html><body>Down for maintenance</body></html>")
+BACTERIA = "taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"
 
 
 def ids(warehouse):
@@ -106,7 +107,7 @@ def test_uniprots_own_message_is_shown(warehouse, server):
 @pytest.fixture
 def bulk(server, entries):
     content = gzip.compress(b"".join(entries))
-    server.put("taxonomic_divisions/uniprot_sprot_bacteria.dat.gz", content)
+    server.put(BACTERIA, content)
     server.put(
         "taxonomic_divisions/RELEASE.metalink",
         f"""<metalink xmlns="http://www.metalinker.org/" version="3.0"><version>2026_05</version>
@@ -118,9 +119,7 @@ def bulk(server, entries):
 
 
 def test_a_cut_off_download_resumes_also_in_a_later_run(warehouse, server, bulk):
-    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [
-        Reply(bulk, cut_at=500)
-    ] * 4
+    server.scripts[BACTERIA] = [Reply(bulk, cut_at=500)] * 4
     with pytest.raises(WarehouseError, match="cut off"):
         warehouse.fetch_swissprot(division="bacteria")
     assert warehouse.fetch_swissprot(division="bacteria").added == 7
@@ -130,14 +129,12 @@ def test_a_cut_off_download_resumes_also_in_a_later_run(warehouse, server, bulk)
 
 
 def test_a_file_that_changed_meanwhile_starts_again(warehouse, server, bulk):
-    server.scripts["taxonomic_divisions/uniprot_sprot_bacteria.dat.gz"] = [
-        Reply(bulk[::-1], cut_at=500)
-    ]
+    server.scripts[BACTERIA] = [Reply(bulk[::-1], cut_at=500)]
     assert warehouse.fetch_swissprot(division="bacteria").added == 7
 
 
 def test_a_wrong_checksum(warehouse, server, bulk, entries):
-    server.put("taxonomic_divisions/uniprot_sprot_bacteria.dat.gz", gzip.compress(entries[0]))
+    server.put(BACTERIA, gzip.compress(entries[0]))
     with pytest.raises(WarehouseError, match="MD5 sum is not that of release 2026_05"):
         warehouse.fetch_swissprot(division="bacteria")
     assert warehouse.sql("from proteins").is_empty()

@@ -11,6 +11,7 @@ from warehouse.store.tables import TABLES
 
 TRYPSINS = ["2fmj_A", "1npm_A", "1dsu_A", "2aip_A"]
 TRIAD = "M0173: HIS 57 A, ASP 102 A, SER 195 A"
+SUPERSEDED = "withdrawn from the archive, and superseded by 4ddd"
 
 
 def ids(warehouse):
@@ -46,20 +47,8 @@ def test_weeks_of_releases(warehouse, server, tmp_path, new_layout, is_mirror):
     changes = warehouse.sync(mirror=mirror).select("kind", "change", "id", "prediction", "cause")
     assert changes.rows() == [
         ("site", "gained", "pdb_00003ccc", TRIAD, "structure coordinates revised"),
-        (
-            "site",
-            "lost",
-            "pdb_00002bbb",
-            TRIAD,
-            "withdrawn from the archive, and superseded by 4ddd",
-        ),
-        (
-            "structure",
-            "lost",
-            "pdb_00002bbb",
-            None,
-            "withdrawn from the archive, and superseded by 4ddd",
-        ),
+        ("site", "lost", "pdb_00002bbb", TRIAD, SUPERSEDED),
+        ("structure", "lost", "pdb_00002bbb", None, SUPERSEDED),
         ("structure", "changed", "pdb_00001aaa", None, "revised, with the same coordinates"),
         ("structure", "changed", "pdb_00003ccc", None, "coordinates revised"),
     ]

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from scipy import sparse, stats
-from scipy.optimize import linprog
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
+from benchmarks.training_speed import hinge, plain_linprog
 from warehouse.compute.sites.dsds import fit_dsds
 from warehouse.compute.sites.postprocessing import RIDGE, fit_logistic, fit_pints
 from warehouse.compute.sites.wmd import EPSILON, best_weights
@@ -20,10 +20,6 @@ CASES = [
     (60, 5000, 6, 4),
     (9, 700, 8, 0),
 ]
-
-
-def hinge(positives, negatives, margin):
-    return np.maximum(margin - positives, 0).mean() + np.maximum(margin + negatives, 0).mean()
 
 
 @pytest.mark.parametrize(("good", "bad", "width", "gap"), CASES)
@@ -47,20 +43,13 @@ def test_wmd_reaches_the_linear_programs_objective(good, bad, width, gap):
     rng = np.random.default_rng(bad)
     positives = (rng.chisquare(3, (good, width)) * rng.uniform(0.3, 1.5, width)).astype(np.float32)
     negatives = (rng.chisquare(3, (bad, width)) * (1 + gap)).astype(np.float32)
-    signs = np.repeat([1, -1], [good, bad])
-    rows = (
-        np.column_stack([np.vstack([positives, negatives]), -np.ones(good + bad)]) * signs[:, None]
-    )
-    peer = linprog(
-        [0] * (width + 1) + [1 / good] * good + [1 / bad] * bad,
-        A_ub=sparse.hstack([rows, -sparse.eye(good + bad)]),
-        b_ub=[-EPSILON] * (good + bad),
-        A_eq=[[1] * width + [0] * (good + bad + 1)],
-        b_eq=[1],
-        bounds=[(0, 2 / width)] * width + [(None, None)] + [(0, None)] * (good + bad),
-    )
+
+    def objective(w, t):
+        return hinge(t - positives @ w, t - negatives @ w, EPSILON)
+
     w, t = best_weights(positives, negatives)
-    assert hinge(t - positives @ w, t - negatives @ w, EPSILON) == pytest.approx(peer.fun, abs=1e-5)
+    peer = plain_linprog(positives, negatives)
+    assert objective(w, t) == pytest.approx(objective(*peer), abs=1e-5)
     assert w.sum() == pytest.approx(1) and w.min() >= 0 and w.max() <= 2 / width + 1e-7
 
 
