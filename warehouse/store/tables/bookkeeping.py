@@ -4,10 +4,10 @@ from warehouse.store.schema import Column, Table
 
 INGEST_ERRORS = Table(
     "ingest_errors",
-    "One row per file that failed at its last ingest.",
+    "One row per file or entry that failed at its last ingest or download.",
     ("path", "kind"),
     (
-        Column("path", "varchar", "Absolute path of the file"),
+        Column("path", "varchar", "The file's absolute path or address, or the entry's id"),
         Column("kind", "varchar", "What it was ingested as, such as structures"),
         Column("cause", "varchar", "Why it failed"),
     ),
