@@ -1,5 +1,6 @@
 """Bringing one's own tables in, and taking results out."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse.api.base import PathLike
@@ -37,8 +38,6 @@ class Analysing(Ingesting):
 
         Without `names`: the stored tables, annotations and main result views that have any rows.
         """
-        from pathlib import Path
-
         from warehouse.sql import connect
         from warehouse.sql.export import export
 

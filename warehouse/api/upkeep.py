@@ -37,13 +37,8 @@ class Upkeep(Ingesting):
         from warehouse.upkeep.fetch import fetch_pdb
 
         folder = Path(mirror) if mirror else None
-        options = {
-            "from_sites": from_sites,
-            "mirror": folder,
-            "replace": replace,
-            "jobs": self.jobs,
-        }
-        return self._load("fetch pdb", fetch_pdb, ids, **options)
+        options = {"from_sites": from_sites, "mirror": folder, "replace": replace}
+        return self._load("fetch pdb", fetch_pdb, ids, **options, jobs=self.jobs)
 
     def fetch_alphafold(self, *accessions: PathLike, replace: bool = False) -> "Batch":
         """Download and store AlphaFold DB's models of accessions, or of files that list them."""
@@ -130,7 +125,7 @@ class Upkeep(Ingesting):
 
         from warehouse.upkeep.log import history
 
-        self._snapshot()
+        self._snapshot()  # for its warning if the store is empty, and to renew the catalog
         schema = {"snapshot": pl.Int64} | dict.fromkeys(
             ("created_at", "command", "changes"), pl.String
         )
@@ -164,7 +159,7 @@ class Upkeep(Ingesting):
         """Compact the tables, and free the space of snapshots that nobody is reading.
 
         The last `keep` snapshots stay, and any that was current in the last `keep_days`. `full`
-        rewrites every file with a dead row, instead of those with a tenth or more.
+        rewrites every file with a dead row, instead of those in which over a tenth are.
         """
         from warehouse.upkeep.vacuum import vacuum
 

@@ -116,6 +116,6 @@ def sync(warehouse: Warehouse, output: Output, **options: Any) -> None:
     """Apply the PDB's additions, revisions and withdrawals, and print what changed.
 
     New candidates are scored with the current models; nothing is refitted. Your own structures are
-    never touched.
+    left alone, unless you give --replace.
     """
     output.write_result(lambda: warehouse.sync(**options))

@@ -43,6 +43,7 @@ def status(warehouse: Warehouse, output: Output) -> None:
         if snapshot.number:
             when = f"{snapshot.operation}, {snapshot.created_at}"
             logger.info("%s at snapshot %d (%s)", snapshot.root, snapshot.number, when)
+        # The rows of `Warehouse.status`, without the time that importing Polars takes.
         rows = [f"('{name}', {r}, {f}, {size})" for name, r, f, size in table_sizes(snapshot)]
         values = ", ".join(["(null::varchar, 0::bigint, 0::bigint, 0::bigint)", *rows])
         query = f'from (values {values}) as sizes("table", "rows", files, bytes) offset 1'

@@ -45,8 +45,8 @@ def renew_catalog(snapshot: Snapshot) -> None:
             stamp_path.unlink(missing_ok=True)
             changed = [name for name in stamp if name != "state" and stamp[name] != old.get(name)]
             draft = _write_draft(snapshot, catalog, changed)
+            prune_catalogs(root)
             # A second name for the file lets `vacuum` see whether a client still has it open.
-            snapshots_open_in_clients(root)
             (root / "catalogs").mkdir(exist_ok=True)
             os.link(draft, root / "catalogs" / f"{snapshot.number}-{uuid.uuid4().hex}")
             draft.replace(catalog)
@@ -93,8 +93,8 @@ def _write_draft(snapshot: Snapshot, catalog: Path, changed: list[str]) -> Path:
     return draft
 
 
-def snapshots_open_in_clients(root: Path) -> set[int]:
-    """Those whose catalog is current, or open in a client. The other catalogs are deleted."""
+def prune_catalogs(root: Path) -> set[int]:
+    """Delete the replaced catalogs that no client has open. Returns the snapshots of the rest."""
     numbers = set()
     for path in root.glob("catalogs/*"):
         with contextlib.suppress(FileNotFoundError):

@@ -151,7 +151,7 @@ def _settings(snapshot: Snapshot) -> str:
     def value(setting: Any) -> str:
         if isinstance(setting, dict):
             pairs = ", ".join(f"{literal(key)}: {value(item)}" for key, item in setting.items())
-            return "{" + pairs + "}" if setting else "null"
+            return "{" + pairs + "}"
         if isinstance(setting, float):
             return f"{setting}::double"
         return literal(setting) if isinstance(setting, str) else str(setting)

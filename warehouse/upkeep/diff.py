@@ -1,6 +1,5 @@
 """What differs between two snapshots: entries, and the predictions that followed from them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -32,7 +31,7 @@ SMALLEST_CHANGE = 0.01  # in a probability
 _SITE_COLUMNS = [c.name for c in CANDIDATES.columns if "[]" not in c.type] + ["residue_indexes"]
 
 
-class Entries(NamedTuple):
+class Comparison(NamedTuple):
     """How to compare one kind of entry."""
 
     table: Table
@@ -41,7 +40,7 @@ class Entries(NamedTuple):
 
 
 _ENTRIES = {
-    "structure": Entries(
+    "structure": Comparison(
         STRUCTURES,
         ("structure_id",),
         {
@@ -49,7 +48,7 @@ _ENTRIES = {
             "revised, with the same coordinates": ["content_hash", "origin"],
         },
     ),
-    "template": Entries(
+    "template": Comparison(
         TEMPLATES,
         ("template_id",),
         {
@@ -57,13 +56,13 @@ _ENTRIES = {
             "description changed": ["family", "enzyme_name", "ec"],
         },
     ),
-    "site annotation": Entries(SITES, ("structure_id", "site_id"), {"changed": None}),
-    "protein": Entries(
+    "site annotation": Comparison(SITES, ("structure_id", "site_id"), {"changed": None}),
+    "protein": Comparison(
         PROTEINS,
         ("accession",),
         {"sequence changed": ["sequence_hash"], "annotation changed": None},
     ),
-    "label": Entries(OLIGOMER_LABELS, ("dataset", "accession"), {"changed": None}),
+    "label": Comparison(OLIGOMER_LABELS, ("dataset", "accession"), {"changed": None}),
 }
 _KINDS = ["site", "oligomer", *_ENTRIES]
 
@@ -100,7 +99,7 @@ def _differing_parts(old: Snapshot, new: Snapshot, table: Table) -> tuple[Snapsh
     return first, second
 
 
-def _compare_entries(old: Snapshot, new: Snapshot, how: Entries) -> pl.DataFrame:
+def _compare_entries(old: Snapshot, new: Snapshot, how: Comparison) -> pl.DataFrame:
     digests = []
     for snapshot in _differing_parts(old, new, how.table):
         # These hashes are only compared with each other, and never stored.
@@ -138,33 +137,6 @@ def _compare_sites(
     if ids == set():
         return pl.DataFrame()
     before, after = (_confident_sites(snapshot, ids) for snapshot in (old, new))
-
-    # A site is the same one if it keeps a residue, whichever template now leads it.
-    old_members, new_members = (
-        rows.select("id", "candidate_id", residue=pl.col("residues").str.split(", ")).explode(
-            "residue"
-        )
-        for rows in (before, after)
-    )
-    pairs = old_members.join(new_members, on=["id", "residue"], suffix="_new").sort(pl.all())
-    pairs = pairs.unique("candidate_id", keep="first", maintain_order=True).unique(
-        "candidate_id_new", keep="first"
-    )
-    both = before.join(
-        pairs.select("candidate_id", "candidate_id_new"), on="candidate_id", how="left"
-    ).join(
-        after.rename({"candidate_id": "candidate_id_new"}),
-        on=["id", "candidate_id_new"],
-        how="full",
-        coalesce=True,
-        suffix="_new",
-    )
-
-    def cause_in(entries: pl.DataFrame, column: str, noun: str) -> pl.Expr:
-        return pl.lit(f"{noun} ") + pl.col(column).replace_strict(
-            entries["id"], entries["cause"], default=None, return_dtype=pl.String
-        )
-
     methods = [set(rows.select("settings", "version").rows()) for rows in searches]
     otherwise = (
         "search settings or version changed"
@@ -172,19 +144,40 @@ def _compare_sites(
         else "searched"
     )
     cause = pl.coalesce(
-        cause_in(structures, "id", "structure"),
-        cause_in(templates, "template_id_new", "template"),
-        cause_in(templates, "template_id", "template"),
+        _cause_in(structures, "id", "structure"),
+        _cause_in(templates, "template_id_new", "template"),
+        _cause_in(templates, "template_id", "template"),
         pl.lit(otherwise),
     )
-    return _prediction_changes(both.with_columns(cause=cause))
+    return _prediction_changes(_pair_sites(before, after).with_columns(cause=cause))
+
+
+def _pair_sites(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """A full join. A site is the same one if it keeps a residue, whichever template leads it."""
+    residue = pl.col("residues").str.split(", ")
+    old_members, new_members = (
+        rows.select("id", "candidate_id", residue=residue).explode("residue")
+        for rows in (before, after)
+    )
+    pairs = (
+        old_members.join(new_members, on=["id", "residue"], suffix="_new")
+        .sort(pl.all())
+        .unique("candidate_id", keep="first", maintain_order=True)
+        .unique("candidate_id_new", keep="first")
+        .select("candidate_id", "candidate_id_new")
+    )
+    return before.join(pairs, on="candidate_id", how="left").join(
+        after.rename({"candidate_id": "candidate_id_new"}),
+        on=["id", "candidate_id_new"],
+        how="full",
+        coalesce=True,
+        suffix="_new",
+    )
 
 
 def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:
-    tables = {
-        name: files for name, files in snapshot.tables.items() if name != CANDIDATE_SCORES.name
-    }
-    with connect(replace(snapshot, tables=tables)) as session:
+    """Those of the structures `ids`, or of all. The learned scores are not needed, nor read."""
+    with connect(snapshot.with_files(CANDIDATE_SCORES, lambda _: False)) as session:
         if ids is not None:
             structures = snapshot.read(STRUCTURES, keys=ids)
             predicted = structures["structure_id"].filter(structures["is_predicted"]).to_pylist()
@@ -213,16 +206,20 @@ def _compare_states(old: Snapshot, new: Snapshot, proteins: pl.DataFrame) -> pl.
     )
     both = before.join(after, on="id", how="full", coalesce=True, suffix="_new")
     cause = pl.coalesce(
-        pl.lit("protein ")
-        + pl.col("id").replace_strict(
-            proteins["id"], proteins["cause"], default=None, return_dtype=pl.String
-        ),
+        _cause_in(proteins, "id", "protein"),
         pl.when(pl.col("model_id") != pl.col("model_id_new")).then(pl.lit("model refitted")),
         pl.when(pl.col("model_id").is_null())
         .then(pl.lit("predicted"))
         .otherwise(pl.lit("model removed")),
     )
     return _prediction_changes(both.with_columns(cause=cause))
+
+
+def _cause_in(entries: pl.DataFrame, column: str, noun: str) -> pl.Expr:
+    """Such as `protein added`, if the id in `column` is among the changed `entries`; else null."""
+    return pl.lit(f"{noun} ") + pl.col(column).replace_strict(
+        entries["id"], entries["cause"], default=None, return_dtype=pl.String
+    )
 
 
 def _prediction_changes(both: pl.DataFrame) -> pl.DataFrame:

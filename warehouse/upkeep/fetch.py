@@ -176,7 +176,7 @@ def _with_addresses(batch: Batch, files: Sequence[Download]) -> Batch:
 
 def _read_names(names: Names) -> list[str]:
     """The ids among `names`, and in those that are files. Spaces, commas or line ends part them."""
-    words = []
+    words: list[str] = []
     for name in names:
         is_file = is_path(name) and Path(name).expanduser().is_file()
         words += _read_list(name) if is_file else _WORD.findall(str(name))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from warehouse.sql.catalog import snapshots_open_in_clients
+from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.files import DataFile, sync_folder
 from warehouse.store.leases import delete_unless_leased
@@ -17,7 +17,7 @@ from warehouse.store.snapshot import manifest_path
 from warehouse.store.tables import TABLES
 from warehouse.tasks import split_by_size, track
 
-DEAD_SHARE = 0.1  # of a file's rows, from which it is worth rewriting
+DEAD_SHARE = 0.1  # of a file's rows, above which it is worth rewriting
 SMALL_BYTES = 2 * 2**20
 SMALL_ROWS = 200_000
 MERGED_BYTES = 24 * 2**20  # of the files that are read into memory together
@@ -41,8 +41,8 @@ def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: b
 
 
 def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
-    """Delete old snapshots and unneeded files. Returns how many of each, and their bytes."""
-    in_clients = snapshots_open_in_clients(store.root)
+    """Delete old snapshots and unneeded files. Returns how many of each, and the files' bytes."""
+    in_clients = prune_catalogs(store.root)
     expired = [number for number in _expired(store, keep, keep_days) if number not in in_clients]
     gc.collect()  # ends this process's leases on snapshots that it no longer uses
     removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)

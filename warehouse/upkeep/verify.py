@@ -24,10 +24,9 @@ def verify(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
     for table, file in track(files, "Checking files", len(files)):
         problems[table] += _file_problems(snapshot, file)
     unreadable = {table for table in tables if problems[table]}
+    readable = [table for table in tables if table not in unreadable]
     with connect(snapshot) as session:
-        for table in track(
-            [t for t in tables if t not in unreadable], "Checking rows", len(tables)
-        ):
+        for table in track(readable, "Checking rows", len(readable)):
             try:
                 problems[table] += _row_problems(session, table, unreadable)
             except duckdb.Error as error:

@@ -17,4 +17,5 @@ with spellings as (
 select alias_of(id) as alias, arg_min(accession, (precedence, accession)) as accession
 from spellings
 group by alias
+-- At the best precedence, the first accession is also the last.
 having arg_min(accession, (precedence, accession)) = arg_max(accession, (-precedence, accession))
