@@ -47,13 +47,13 @@ _CONDITION = re.compile(
 )
 _OTHER_STATE = re.compile(
     rf"(?<!hetero)(?<!hetero-){_MANY}|higher[- ]order|filament|aggregat|capsid|icosahedr"
-    r"|\d+-?mer|(?:deca|cosa)mer(?<!dodecamer)(?<!homodecamer)"
+    r"|\d+-?mer|(?:deca|cosa)mer(?<!dodecamer)(?<!homoundecamer)(?<!homodecamer)(?<!homo-decamer)"
 )
 _MIXED = re.compile(r"\balpha\b.*\bbeta\b|mers? of (?:\w+ )?hetero")
 _DENIAL = re.compile(r"\b(?:not|cannot|unable)\b[\w ]{0,20}\bhomo\w*mer")
 _SELF_BINDING = re.compile(r"self[- ]?(?:associat|interact|assembl)|with itself|homo(?:mer|typic)")
 _BUILDING_BLOCKS = re.compile(
-    rf"\b(?:({_SIZE})|(two|three|four|five|six|\d+)) (?:of )?(?:two |[a-z-]+ed )?"
+    rf"\b(?:(?:homo)?({_SIZE})|(two|three|four|five|six|\d+)) (?:of )?(?:two |[a-z-]+ed )?"
     rf"(?:homo)?({_SIZE})s\b"
 )
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
@@ -123,8 +123,10 @@ def _sizes(sentence: str, stated: int) -> set[int]:
 
     def whole(blocks: re.Match[str]) -> str:
         count = SIZES.get(blocks[1]) or _NUMBERS.get(blocks[2]) or int(blocks[2])
-        total = count * SIZES[blocks[3]]
-        return "" if total == stated else f"{blocks[0]} {'dimer' if stated != 2 else 'trimer'}"
+        if count * SIZES[blocks[3]] == stated:
+            return ""
+        # "Dimer of dimers" names only the size 2, so add one that cannot be the stated size.
+        return f"{blocks[0]} {'trimer' if stated == 2 else 'dimer'}"
 
     sentence = _BUILDING_BLOCKS.sub(whole, sentence)
     # "One zinc ion per monomer" names a subunit, and not a state.
