@@ -117,6 +117,35 @@ def test_mcsa_json_and_flat_file_agree(warehouse, tmp_path):
     assert mutant.rows() == [("homology", False)]
 
 
+def mcsa_json(**changes):
+    chain = {"pdb_id": "1abc", "chain_name": "A", "code": "His", "auth_resid": 5} | changes
+    return json.dumps([{"mcsa_id": 1, "residue_chains": [chain]}])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "M-CSA ID,Uniprot IDs,PDB,EC\nM0001,P1,1abc,1.1.1.1\n", "line 2: .*stops short"),
+        (
+            "a.csv",
+            "PDB ID,SITE NUMBER,RESIDUE TYPE,CHAIN ID,RESIDUE NUMBER,LITERATURE ENTRY\n"
+            "1abc,0,His,A,5,1abc\n",
+            "line 2: .*stops short",
+        ),
+        ("a.json", mcsa_json(pdb_id=None), "pdb_id is None"),
+        ("a.json", mcsa_json(chain_name=None), "chain_name is None"),
+        ("a.json", mcsa_json(auth_resid=10**12), "the residue number is"),
+    ],
+    ids=["curated", "literature", "entry", "chain", "number"],
+)
+def test_a_bad_mcsa_file_does_not_stop_the_others(warehouse, tmp_path, name, text, cause):
+    (good := tmp_path / "sites.csv").write_text(CLEAN)
+    (bad := tmp_path / name).write_text(text)
+    with pytest.raises(BatchError, match=f"{name}: .*{cause}"):
+        warehouse.ingest_sites(bad, good)
+    assert warehouse.sql(COLUMNS).rows() == SITE
+
+
 def test_real_mcsa_files(warehouse, real_data):
     upstream = real_data / "enzymes" / "upstream"
     assert warehouse.ingest_sites(upstream / "curated_data.csv.gz").added == 961

@@ -16,6 +16,7 @@ from warehouse.ingest.tabular import normal_name, whole_number
 
 _CURATED = ["m_csa_id", "uniprot_ids", "pdb", "ec"]
 _LITERATURE = ["pdb_id", "site_number", "residue_type", "chain_id", "residue_number"]
+_CURATED_WIDTH, _LITERATURE_WIDTH = 10, 8  # the cells of a row that are read
 
 
 class Residue(NamedTuple):
@@ -31,20 +32,21 @@ class Residue(NamedTuple):
 
 def is_mcsa_file(path: Path) -> bool:
     suffix = format_suffix(path.name)
-    return suffix == ".json" or (suffix not in BINARY_SUFFIXES and _first_cells(path) is not None)
+    return suffix == ".json" or (suffix not in BINARY_SUFFIXES and _flat_header(path) is not None)
 
 
 def read_mcsa(path: Path) -> dict[tuple[str, str], Rows]:
     """The rows of each site, by (structure_id, site_id)."""
-    is_json = format_suffix(path.name) == ".json"
-    residues = list(_json_residues(path) if is_json else _flat_residues(path))
+    flat = None if format_suffix(path.name) == ".json" else _flat_header(path)
+    residues = list(_flat_residues(path, *flat) if flat else _json_residues(path))
     if not residues:
         raise InputError(path, "it lists no residue of a PDB entry")
     sites: dict[tuple[str, str], dict[tuple, dict[str, Any]]] = {}
     for residue in residues:
         structure_id = to_structure_id(residue.pdb_id)
         site_id = "_".join(filter(None, [residue.family, residue.copy]))
-        sites.setdefault((structure_id, site_id), {})[*residue[2:4], residue.role] = {
+        site = sites.setdefault((structure_id, site_id), {})
+        site[residue.chain, residue.number, residue.role] = {
             "structure_id": structure_id,
             "site_id": site_id,
             "family": residue.family,
@@ -85,7 +87,7 @@ def _role(location: str, functions: set[str]) -> str:
     return "cofactor_binding" if functions == {"metal ligand"} else "catalytic"
 
 
-def _first_cells(path: Path) -> tuple[str, list[str]] | None:
+def _flat_header(path: Path) -> tuple[str, list[str]] | None:
     """The separator and header of a flat file."""
     with open_text(path) as text:
         line = text.readline(1000)
@@ -96,8 +98,9 @@ def _first_cells(path: Path) -> tuple[str, list[str]] | None:
     return None
 
 
-def _flat_residues(path: Path) -> Iterator[Residue]:
-    separator, header = _first_cells(path) or (",", [])
+def _flat_residues(path: Path, separator: str, header: list[str]) -> Iterator[Residue]:
+    is_literature = header[:5] == _LITERATURE
+    width = max(len(header), _LITERATURE_WIDTH if is_literature else _CURATED_WIDTH)
     reader = csv.reader(io.StringIO(read_text(path), newline=None), delimiter=separator)
     next(reader)
     functions: dict[tuple, set[str]] = {}
@@ -105,9 +108,9 @@ def _flat_residues(path: Path) -> Iterator[Residue]:
         for cells in reader:
             if not any(cells):
                 continue
-            if len(cells) < len(header):  # longer rows are compounds with commas in their names
+            if len(cells) < width:  # longer rows are compounds with commas in their names
                 raise ValueError("the file is truncated: this row stops short")
-            if header[:5] == _LITERATURE:
+            if is_literature:
                 pdb_id, site, name, chain, number, location = cells[:6]
                 role = "catalytic" if location in ("S", "U") else "main_chain"
                 family = f"CSA_{cells[7]}"  # this file gives no M-CSA id
@@ -130,6 +133,12 @@ def _number(text: str) -> int:
         raise ValueError(f"the residue number is {text!r}") from None
 
 
+def _text(record: dict[str, Any], key: str) -> str:
+    if not isinstance(record[key], str):
+        raise ValueError(f"{key} is {record[key]!r}")
+    return record[key]
+
+
 def _json_residues(path: Path) -> Iterator[Residue]:
     """From a list of residues or of entries, or one page of either."""
     try:
@@ -143,10 +152,10 @@ def _json_residues(path: Path) -> Iterator[Residue]:
                     is_curated = at.get("is_reference", True)
                     yield Residue(
                         mcsa_family(int(residue["mcsa_id"])),
-                        at["pdb_id"],
-                        at["chain_name"],
-                        int(at["auth_resid"]),
-                        at["code"],
+                        _text(at, "pdb_id"),
+                        _text(at, "chain_name"),
+                        _number(str(at["auth_resid"])),
+                        _text(at, "code"),
                         _role(location, functions),
                         "" if is_curated else at["chain_name"],
                         is_curated,
