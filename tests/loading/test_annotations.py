@@ -158,6 +158,13 @@ def test_structure_ids(run, warehouse, write):
     ]
 
 
+@pytest.mark.parametrize("spelling", ["1st hit", "_1st_hit"])
+def test_a_key_column_may_start_with_a_digit(warehouse, write, spelling):
+    path = write("1st hit,score\nP00001,1\n")
+    warehouse.ingest_annotations(path, name="mine", protein_column=spelling)
+    assert warehouse.sql("select accession from mine").item() == "P00001"
+
+
 def test_parquet_keeps_its_types_and_odd_text_stays_text(warehouse, tmp_path):
     odd = ["'); drop view atoms; --", '<script>"é', "=1+1", "a, [b]", "NULL"]
     rows = pl.DataFrame({'it\'s "x"': odd, "select": [odd] * 5, "pair": [{"a b": 0.1}] * 5})

@@ -131,11 +131,16 @@ def _check_width(path: Path, width: int) -> None:
         raise InputError(path, f"{width:,} columns, which is past the limit of {MAX_COLUMNS:,}")
 
 
+def column_name(header: str) -> str:
+    """How SQL spells `header` without quotes: `km_mm` for `Km (mM)`, `_1st` for `1st`."""
+    name = tabular.normal_name(header)
+    return f"_{name}" if name[:1].isdigit() else name
+
+
 def _column_names(headers: list[str]) -> list[str]:
     names: list[str] = []
     for place, header in enumerate(headers, start=1):
-        name = tabular.normal_name(header) or f"column_{place}"
-        names.append(unused_name("_" * name[0].isdigit() + name, names))
+        names.append(unused_name(column_name(header) or f"column_{place}", names))
     return names
 
 

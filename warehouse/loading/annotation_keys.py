@@ -7,7 +7,8 @@ import polars as pl
 
 from warehouse.errors import InputError
 from warehouse.ids import UNIPROT_ACCESSION, archive_id
-from warehouse.ingest.tabular import means_nothing, normal_name
+from warehouse.ingest.annotations import column_name
+from warehouse.ingest.tabular import means_nothing
 from warehouse.sql import Session
 
 SAMPLED_VALUES = 500
@@ -73,9 +74,9 @@ def _best(scores: dict[str, float]) -> str | None:
 
 
 def _named(path: Path, rows: pl.DataFrame, name: str | None) -> str | None:
-    if name is not None and normal_name(name) not in rows.columns:
+    if name is not None and column_name(name) not in rows.columns:
         raise InputError(path, f"no column named {name}; it has {', '.join(rows.columns)}")
-    return name and normal_name(name)
+    return name and column_name(name)
 
 
 def bare_id(name: str) -> str:
