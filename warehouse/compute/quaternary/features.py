@@ -59,7 +59,7 @@ def feature_matrix(sequences: Sequences, scale: Scale | None = None, lags: int =
     matrix = 100 * fractions
     problems = np.full(len(counts), None, object)
     if scale is not None:
-        values = np.array([scale[acid] or 0.0 for acid in AMINO_ACIDS])
+        values = _values(scale)
         by_letter = np.tile(_SHARES @ values, (len(counts), 1))
         by_letter[:, _UNKNOWN] = (fractions * values).sum(axis=1)
         matrix = np.hstack([matrix, autocorrelations(letters, offsets, by_letter, lags)])
@@ -75,6 +75,11 @@ def feature_matrix(sequences: Sequences, scale: Scale | None = None, lags: int =
 def histogram_matrix(sequences: Sequences, scale: Scale, bins: int) -> Features:
     """The percentage of residues whose value lies in each of `bins` equal parts of the range."""
     composition, problems = feature_matrix(sequences, scale)
-    values = np.array([scale[acid] or 0.0 for acid in AMINO_ACIDS])
+    values = _values(scale)
     places = np.histogram_bin_edges(values, bins)[1:-1].searchsorted(values, side="right")
     return Features(composition @ np.eye(bins)[places], problems)
+
+
+def _values(scale: Scale) -> np.ndarray:
+    """A missing value is 0 here; each sequence that needs one gets a problem."""
+    return np.array([scale[acid] or 0.0 for acid in AMINO_ACIDS])

@@ -42,6 +42,9 @@ class Hits(NamedTuple):
     def where(self, is_kept: np.ndarray) -> "Hits":
         return Hits(*(column[is_kept] for column in self))
 
+    def significant(self) -> "Hits":
+        return self.where(self.evalue <= MAX_EVALUE)
+
     def between(self, queries: np.ndarray, targets: np.ndarray, count: int) -> "Hits":
         """The hits among these rows of `count` sequences, numbered by their places in each list."""
         places = np.full((2, count), -1)
@@ -51,19 +54,16 @@ class Hits(NamedTuple):
 
     def nearest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each query's best significant target and their identity; else -1 and NaN."""
-        significant = self.where(self.evalue <= MAX_EVALUE)
-        queries, firsts = np.unique(significant.query, return_index=True)
+        hits = self.significant()
+        queries, firsts = np.unique(hits.query, return_index=True)
         target, identity = np.full(count, -1), np.full(count, np.nan)
-        target[queries], identity[queries] = (
-            significant.target[firsts],
-            significant.identity[firsts],
-        )
+        target[queries], identity[queries] = hits.target[firsts], hits.identity[firsts]
         return target, identity
 
     def has_close(self, count: int) -> np.ndarray:
         """Whether each query has a homologue that is plainly of its family."""
         is_close = (self.identity >= _CLOSE_IDENTITY) & (self.coverage >= _CLOSE_COVERAGE)
-        return np.bincount(self.query[is_close & (self.evalue <= MAX_EVALUE)], minlength=count) > 0
+        return np.bincount(self.where(is_close).significant().query, minlength=count) > 0
 
     def votes(self, count: int, classes: np.ndarray, prior: np.ndarray) -> list[np.ndarray]:
         """Two estimates (queries, classes) of the state, each drawn towards `prior`.

@@ -18,9 +18,11 @@ from warehouse.compute.quaternary.ridge import Ridge, fit_ridge
 # The most landmarks, and the penalty, of the regression on each descriptor.
 REGRESSIONS = {"composition": (160, 2.0), "embedding": (1536, 0.5)}
 
-# The weights to expect before any data: of the prior, the two votes, and each regression.
+# The weights to expect before any data: of the prior, the two votes, each regression, and the
+# offsets of monomers and dimers.
 _EXPECTED_WEIGHTS = (1.0, 0.5, 0.5)
 _EXPECTED_RIDGE_WEIGHT = 0.3
+_EXPECTED_OFFSETS = (0.0, 0.0)
 
 Descriptors = Mapping[str, np.ndarray]  # (proteins, features) under keys of `REGRESSIONS`
 
@@ -53,7 +55,8 @@ class Recommended(NamedTuple):
         apart = _evidence(subunits, distant, [fit.without_cluster for fit in fits.values()])
         among_kin = _evidence(subunits, hits, [fit.without_row for fit in fits.values()])
         has_close = hits.has_close(len(classes))
-        expected = np.array([*_EXPECTED_WEIGHTS, *[_EXPECTED_RIDGE_WEIGHT] * len(fits), 0, 0])
+        ridge_weights = [_EXPECTED_RIDGE_WEIGHT] * len(fits)
+        expected = np.array([*_EXPECTED_WEIGHTS, *ridge_weights, *_EXPECTED_OFFSETS])
         weights = [
             fit_pool(apart, classes, expected),
             fit_pool(among_kin[has_close], classes[has_close], expected),
@@ -68,8 +71,8 @@ class Recommended(NamedTuple):
         """(proteins, states), from the proteins' `hits` among the training proteins."""
         shifts = [ridge.predict(descriptors[name]) for name, ridge in sorted(self.ridges.items())]
         evidence = _evidence(self.subunits, hits, shifts)
-        has_close = hits.has_close(len(evidence))[:, None]
-        return np.where(has_close, *(pooled(evidence, weights) for weights in self.weights[::-1]))
+        apart, among_kin = (pooled(evidence, weights) for weights in self.weights)
+        return np.where(hits.has_close(len(evidence))[:, None], among_kin, apart)
 
     def is_familiar(self, descriptors: Descriptors, hits: Hits) -> np.ndarray:
         """Whether each protein has a close homologue, or is within the training set's range."""

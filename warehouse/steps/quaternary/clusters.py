@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.compute.homology import cluster
+from warehouse.compute.homology.seeds import ranks
 from warehouse.compute.quaternary.neighbours import Hits
 from warehouse.hashing import hash_values
 from warehouse.sql import Session, connect
@@ -97,7 +98,7 @@ def _store(
     members = {"accession": accessions, "cluster_id": accessions.take(kinship.clusters)}
     pairs = hits._asdict() | {
         "accession": accessions.take(hits.query),
-        "rank": np.arange(len(hits.query)) - hits.query.searchsorted(hits.query) + 1,
+        "rank": ranks(hits.query) + 1,
         "homologue": accessions.take(hits.target),
     }
     for table, columns in ((PROTEIN_CLUSTERS, members), (PROTEIN_HOMOLOGUES, pairs)):

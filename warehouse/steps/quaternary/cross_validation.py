@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from warehouse.settings import QuaternarySettings
 from warehouse.steps.quaternary import CROSS_VALIDATION_STEP
+from warehouse.steps.quaternary.cases import ALL_CASES, DIMER_CASES, DIMER_FOLDS
 from warehouse.steps.quaternary.cohorts import SPLIT_KINDS, Cohort, read_cohorts
 from warehouse.steps.quaternary.embeddings import Embedder
 from warehouse.steps.quaternary.experiments import (
-    Case,
     Experiment,
     PaperExperiment,
     RecommendedExperiment,
@@ -15,10 +15,6 @@ from warehouse.steps.quaternary.experiments import (
 from warehouse.steps.quaternary.scales import Scales, feature_sets, read_scales
 from warehouse.steps.quaternary.studies import run_study
 from warehouse.store import Writer
-
-_FOLDED = tuple(Case("dimer", kind) for kind in SPLIT_KINDS)
-_DIMER = (*_FOLDED, Case("dimer", "jackknife"))
-_BOTH_TASKS = (*_DIMER, *(Case("subunits", kind) for kind in SPLIT_KINDS))
 
 
 def run(writer: Writer, jobs: int | None) -> str:
@@ -33,10 +29,10 @@ def _experiments(
 ) -> Iterator[Experiment]:
     for kind in SPLIT_KINDS:
         yield RecommendedExperiment(cohort, kind, Embedder.of(settings))
-    cohort = cohort._replace(embeddings=None)
+    cohort = cohort._replace(embeddings=None)  # or each task would carry them to its worker
     for entry in feature_sets(settings):
-        models = {"svm": _BOTH_TASKS, "covariant": _DIMER}
+        models = {"svm": ALL_CASES, "covariant": DIMER_CASES}
         if entry.bins:
-            models = {"svm": _FOLDED, "tree": _FOLDED}
+            models = {"svm": DIMER_FOLDS, "tree": DIMER_FOLDS}
         for model, cases in models.items():
             yield PaperExperiment(cohort, cases, model, entry, scales.get(entry.index_id), settings)

@@ -10,8 +10,8 @@ import pyarrow as pa
 from warehouse.compute.quaternary.metrics import HeldOut, figures
 from warehouse.hashing import hash_values
 from warehouse.oligomers import state_name
+from warehouse.steps.quaternary.cases import Case, Outcome
 from warehouse.steps.quaternary.cohorts import Cohort
-from warehouse.steps.quaternary.experiments import Case, Outcome
 from warehouse.steps.step import Step
 
 DIMER_STATES = ("other homo-oligomer", "homodimer")

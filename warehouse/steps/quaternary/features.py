@@ -1,4 +1,4 @@
-"""Compute `sequence_features` for the proteins whose sequence or scales have changed."""
+"""The step `features`: compute those of each protein whose sequence or scales have changed."""
 
 import json
 

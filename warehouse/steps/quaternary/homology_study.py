@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from warehouse.compute.homology.statistics import MAX_EVALUE
 from warehouse.compute.quaternary.feature_sets import COMP
 from warehouse.hashing import hash_values
 from warehouse.steps.quaternary import HOMOLOGY_STEP
+from warehouse.steps.quaternary.cases import DIMER_CASES, in_task
 from warehouse.steps.quaternary.cohorts import Cohort, read_cohorts
-from warehouse.steps.quaternary.experiments import Case, PaperExperiment, in_task
+from warehouse.steps.quaternary.experiments import PaperExperiment
 from warehouse.steps.quaternary.scales import adjusted
 from warehouse.steps.quaternary.studies import run_study
 from warehouse.store import Writer
@@ -15,15 +15,13 @@ from warehouse.store import Writer
 MAX_IDENTITY = 0.5
 DRAWS = 5
 
-_CASES = tuple(Case("dimer", kind) for kind in ("jackknife", "random", "grouped"))
-
 
 def run(writer: Writer, jobs: int | None) -> str:
     settings = writer.settings.quaternary
     cohorts = [each.where(in_task(each, "dimer")) for each in read_cohorts(writer.snapshot)]
     entry = adjusted(COMP, settings)
     experiments = [
-        PaperExperiment(cohort.where(is_kept), _CASES, "svm", entry, None, settings, subset)
+        PaperExperiment(cohort.where(is_kept), DIMER_CASES, "svm", entry, None, settings, subset)
         for cohort in cohorts
         for subset, is_kept in subsets(cohort).items()
     ]
@@ -44,8 +42,8 @@ def subsets(cohort: Cohort) -> dict[str, np.ndarray]:
 
 def _non_redundant(cohort: Cohort) -> np.ndarray:
     """In the order of accessions, keep each protein that is unlike all those kept before it."""
-    hits = cohort.hits
-    close = hits.where((hits.identity >= MAX_IDENTITY) & (hits.evalue <= MAX_EVALUE))
+    hits = cohort.hits.significant()
+    close = hits.where(hits.identity >= MAX_IDENTITY)
     is_kept = np.ones(cohort.size, bool)
     for earlier, later in np.unique(np.sort([close.query, close.target], axis=0), axis=1).T:
         if is_kept[earlier]:

@@ -11,9 +11,9 @@ from warehouse.errors import InputError
 from warehouse.hashing import hash_values
 from warehouse.sql import connect
 from warehouse.steps.quaternary import EMBEDDINGS_STEP, MODEL_STEP, PREDICTIONS_STEP
+from warehouse.steps.quaternary.cases import why_too_few
 from warehouse.steps.quaternary.clusters import Kinship, kinship_hash, stored_hashes
 from warehouse.steps.quaternary.embeddings import Embedder, stored_embeddings
-from warehouse.steps.quaternary.experiments import why_too_few
 from warehouse.steps.quaternary.predictor import NO_MONOMERS
 from warehouse.store import Writer
 from warehouse.store.tables.quaternary import (
@@ -55,8 +55,9 @@ def run(writer: Writer, jobs: int | None) -> str:
     datasets = sorted(proteins["datasets"].combine_chunks().flatten().unique().to_pylist())
     record |= {"model_id": model_id, "datasets": datasets}
     writer.overwrite(QUATERNARY_MODELS, QUATERNARY_MODELS.from_records([record]))
-    outcome = f"{'already ' * is_stored}fitted to {len(proteins):,} proteins of "
-    return outcome + ", ".join(datasets) + f"; {NO_MONOMERS}" * (1 not in subunits)
+    verb = "already fitted" if is_stored else "fitted"
+    outcome = f"{verb} to {len(proteins):,} proteins of {', '.join(datasets)}"
+    return outcome if 1 in subunits else f"{outcome}; {NO_MONOMERS}"
 
 
 def _training_set(writer: Writer) -> pa.Table:
@@ -81,7 +82,7 @@ def _drop_model(writer: Writer) -> None:
 def _fit(writer: Writer, proteins: pa.Table, jobs: int | None) -> Recommended:
     snapshot, identity = writer.snapshot, writer.settings.splits.identity
     datasets = {input_hash: name for name, input_hash in stored_hashes(snapshot).items()}
-    same = datasets.get(kinship_hash(proteins, identity))
+    same = datasets.get(kinship_hash(proteins, identity))  # a dataset of just these proteins
     kinship = Kinship.read(snapshot, same) if same else Kinship.find(proteins, identity, jobs)
     embeddings = None
     if writer.settings.quaternary.esm_model:

@@ -7,16 +7,17 @@ import numpy as np
 from warehouse.compute.quaternary.feature_sets import FeatureSet
 from warehouse.compute.quaternary.folds import each_fold
 from warehouse.hashing import hash_values
-from warehouse.steps.quaternary.cohorts import SPLIT_KINDS, Cohort, read_cohorts
+from warehouse.steps.quaternary.cases import DIMER_FOLDS, Case, Outcome, in_task
+from warehouse.steps.quaternary.cohorts import Cohort, read_cohorts
 from warehouse.steps.quaternary.evaluations import Record, evaluate, identify
-from warehouse.steps.quaternary.experiments import Case, Outcome, PaperExperiment, in_task
+from warehouse.steps.quaternary.experiments import PaperExperiment
 from warehouse.steps.quaternary.scales import Scales
 from warehouse.steps.quaternary.studies import records_of, run_study, store_evaluations
 from warehouse.steps.step import Step
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.quaternary import QUATERNARY_EVALUATIONS, QUATERNARY_SCORES
 
-_CASES = tuple(Case("dimer", kind) for kind in SPLIT_KINDS)
+_CHOSEN: Record = {"subset": "all", "model": "svm", "feature_set": "chosen", "lags": None}
 
 
 def run_selection(
@@ -28,21 +29,21 @@ def run_selection(
     for cohort in cohorts:
         own = [
             PaperExperiment(
-                cohort, _CASES, "svm", entry, scales[entry.index_id], settings, is_candidate=True
+                cohort,
+                DIMER_FOLDS,
+                "svm",
+                entry,
+                scales[entry.index_id],
+                settings,
+                is_candidate=True,
             )
             for entry in candidates
         ]
         experiments += own
         records = [records_of(step, experiment) for experiment in own]
-        for case in _CASES:
+        for case in DIMER_FOLDS:
             ids = [each[case]["evaluation_id"] for each in records]
-            description: Record = {
-                "subset": "all",
-                "model": "svm",
-                "feature_set": "chosen",
-                "lags": None,
-            }
-            description["settings"] = {"candidates": hash_values(ids)}
+            description = _CHOSEN | {"settings": {"candidates": hash_values(ids)}}
             record = identify(step, cohort, case, description)
             choices[record["evaluation_id"]] = record, cohort, case, ids
     outcome = run_study(writer, step, cohorts, experiments, jobs, also_wanted=choices)

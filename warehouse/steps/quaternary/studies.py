@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 
 import pyarrow as pa
 
+from warehouse.steps.quaternary.cases import Case
 from warehouse.steps.quaternary.cohorts import Cohort
 from warehouse.steps.quaternary.evaluations import Evaluation, Record, evaluate, identify
-from warehouse.steps.quaternary.experiments import Case, Experiment
+from warehouse.steps.quaternary.experiments import Experiment
 from warehouse.steps.step import Step
 from warehouse.store import Writer
 from warehouse.store.tables.quaternary import (
