@@ -1,9 +1,10 @@
 """Spread kernels that release the GIL over threads."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
+
+import loky
 
 T = TypeVar("T")
 
@@ -14,9 +15,7 @@ _CHUNK = 256
 def thread_count(jobs: int | None) -> int:
     """`jobs`, or every core that this process may use."""
     if jobs is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return loky.cpu_count()
     if jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     return jobs
