@@ -89,7 +89,9 @@ def _read(
 ) -> tuple[list[dict], pl.DataFrame]:
     """The file's rows of `annotation_columns` and `annotation_rows`."""
     table = read_annotations(path, layout.sheet, layout.header_line)
-    protein, structure = find_key_columns(session, path, table.given, *layout[:2])
+    protein, structure = find_key_columns(
+        session, path, table.given, layout.protein_column, layout.structure_column
+    )
     protein_keys, structure_keys = (
         [None if not text or means_nothing(text) else text for text in table.given[column]]
         if column
