@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 
 import polars as pl
 
@@ -16,7 +17,7 @@ from warehouse.store.writer import Merged
 
 def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch:
     batch = Batch.find("sifts", paths, TABLE_SUFFIXES)
-    found: dict[Table, list] = {}
+    found: dict[Table, list[tuple[Path, pl.DataFrame]]] = {}
     for source, (table, rows) in batch.read_each(lambda source: read_sifts(source.path)):
         found.setdefault(table, []).append((source.path, rows))
     for table, ((path, rows), *rivals) in found.items():
@@ -24,18 +25,13 @@ def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch
             cause = f"{rivals[0][0]} would also replace {table.name}; ingest one of them"
             batch.failures.append(InputError(path, cause))
         else:
-            batch.count(replace_table(writer, table, rows))
+            batch.count(_replace_table(writer, table, rows))
     return batch
 
 
-def replace_table(writer: Writer, table: Table, rows: pl.DataFrame) -> Merged:
-    """Make `rows` the whole table, unless it has just those already."""
-    rows = rows.select(table.column_names).sort(table.key)
+def _replace_table(writer: Writer, table: Table, rows: pl.DataFrame) -> Merged:
     stored = pl.DataFrame(writer.snapshot.read(table))
-    if stored.sort(table.key).equals(rows):
-        return Merged(0, 0, len(rows))
     added = len(rows.join(stored, on=table.key, how="anti"))
     same = len(rows.join(stored, on=table.column_names, how="semi", nulls_equal=True))
-    writer.clear(table)
-    writer.add(table, rows.to_arrow())
+    writer.overwrite(table, rows.to_arrow())
     return Merged(added, len(rows) - added - same, same)
