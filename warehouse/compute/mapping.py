@@ -23,7 +23,7 @@ class Placement(NamedTuple):
     method: str | None
     positions: np.ndarray
     identity: float | None = None
-    identical: int = 0
+    identical: int = 0  # residues that match the protein's
 
 
 def sifts_positions(chain: Chain, segments: list[dict]) -> np.ndarray:
@@ -66,7 +66,7 @@ def place(chain: Chain, protein: str | None, stated: dict[str, np.ndarray]) -> P
     options = [Placement(method, places) for method, places in stated.items() if places.any()]
     if protein is None:
         return max(options, key=lambda option: np.count_nonzero(option.positions), default=nothing)
-    options = [_checked(chain, protein, *option[:2]) for option in options]
+    options = [_checked(chain, protein, option.method, option.positions) for option in options]
     if not any(option.identical == len(chain.numbers) for option in options):
         options.append(_checked(chain, protein, "alignment", _aligned(chain, protein)))
     good = [option for option in options if (option.identity or 0) >= MIN_IDENTITY]

@@ -21,6 +21,8 @@ STRUCTURES_PER_PART = 2000
 MIN_NEW_RESIDUES = 20  # that a protein must add to a chain, if nothing names it for that chain
 
 _SOURCES = ("sifts", "file", "uniprot", "sequence")
+_RUN_COLUMNS = ("first_index", "last_index", "first_position")
+# A structure that has lost all its claims gets one row without a chain, so that it is cleared.
 _STALE_CLAIMS = """
     with segments as (
         select structure_id, chain, list(sifts_uniprot order by sifts_uniprot) as segments
@@ -68,8 +70,7 @@ def run(writer: Writer, jobs: int | None) -> str:
             for claim, placement, is_accepted in _settle(own, chain, residues, proteins):
                 mappings.append(claim | _summary(placement) | {"is_accepted": is_accepted})
                 for edges in runs(residues["residue_index"].to_numpy(), placement.positions):
-                    names = ("first_index", "last_index", "first_position")
-                    segments.append(claim | dict(zip(names, edges, strict=True)))
+                    segments.append(claim | dict(zip(_RUN_COLUMNS, edges, strict=True)))
         for table, records in ((CHAIN_MAPPINGS, mappings), (MAPPED_SEGMENTS, segments)):
             writer.retire(table, "structure_id", set(rows["structure_id"]))
             writer.add(table, table.from_records(records))
