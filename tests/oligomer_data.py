@@ -32,6 +32,7 @@ def families(subunit_counts, prefix="p", seed=0):
 
 
 LABELS = families([2] * 22 + [4] * 14 + [3] * 6 + [1] * 6)
+OLIGOMERS = [row for row in LABELS if row[1] > 1]
 
 
 def configure(warehouse, settings=SETTINGS):

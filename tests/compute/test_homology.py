@@ -1,13 +1,9 @@
 """Alignment against Biopython; search and clustering against aligning every pair."""
 
-import csv
-import gzip
-import os
-from collections import defaultdict
 from itertools import combinations, permutations
-from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from Bio.Align import PairwiseAligner, substitution_matrices
 
@@ -222,14 +218,11 @@ def test_large_subfamilies_are_joined_with_few_alignments(rng, monkeypatch):
     assert len(aligned) < 5 * len(sequences)
 
 
-@pytest.mark.skipif("WAREHOUSE_TEST_DATA" not in os.environ, reason="needs WAREHOUSE_TEST_DATA")
-def test_mmseqs_clusters_stay_together():
-    folder = Path(os.environ["WAREHOUSE_TEST_DATA"], "quaternary")
-    with gzip.open(folder / "prokaryotic_homo_oligomers.tsv.gz", "rt") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    representatives = cluster([row["sequence"] for row in rows])
-    members = defaultdict(list)
-    for row, representative in zip(rows, representatives, strict=True):
-        members[row["mmseqs_cluster50"]].append(representative)
-    assert np.mean([len(set(group)) > 1 for group in members.values() if len(group) > 1]) <= 0.01
+def test_mmseqs_clusters_stay_together(real_data):
+    rows = pl.read_csv(real_data / "quaternary/prokaryotic_homo_oligomers.tsv.gz", separator="\t")
+    representatives = cluster(rows["sequence"].to_list())
+    groups = (
+        rows.with_columns(ours=representatives).group_by("mmseqs_cluster50").agg("ours")["ours"]
+    )
+    assert (groups.filter(groups.list.len() > 1).list.n_unique() > 1).mean() <= 0.01
     assert np.bincount(representatives).max() < 0.05 * len(rows)

@@ -38,9 +38,8 @@ def typed(path, sheet=None):
     table = read_annotations(path, sheet, None)
     casts = ", ".join(f"#{n}::{kind}" for n, kind in enumerate(table.types, start=1))
     with duckdb.connect() as connection:
-        return table.cells.columns, connection.from_arrow(table.cells.to_arrow()).project(
-            casts
-        ).fetchall()
+        rows = connection.from_arrow(table.cells.to_arrow()).project(casts).fetchall()
+    return table.cells.columns, rows
 
 
 @pytest.fixture

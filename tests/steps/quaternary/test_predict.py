@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 from oligomer_data import (
     LABELS,
+    OLIGOMERS,
     SETTINGS,
     build,
     configure,
@@ -46,11 +47,8 @@ def test_strange_inputs_are_uncertain(built, tmp_path):
     caveats = [row["caveat"].split()[0] for row in rows.values()]
     assert caveats == ["unlike", "fewer", "most", "fewer"]
     for row in rows.values():
-        assert (row["predicted_state"], row["subunits"], row["probability"]) == (
-            "uncertain",
-            None,
-            None,
-        )
+        assert row["predicted_state"] == "uncertain"
+        assert row["subunits"] is row["probability"] is None
 
 
 def test_spelling_and_rare_letters(built, tmp_path):
@@ -102,7 +100,7 @@ def test_without_a_model_the_message_gives_a_command_that_makes_one(warehouse, t
     with pytest.raises(WarehouseError, match=r"ingest labels \S+oligomers\.tsv\.gz"):
         predict(warehouse, tmp_path, query=LABELS[0][2])
     assert not warehouse.store.root.exists()
-    ingest(warehouse, [row for row in LABELS if row[1] > 1])
+    ingest(warehouse, OLIGOMERS)
     with pytest.raises(WarehouseError, match="no trained model") as failure:
         predict(warehouse, tmp_path, query=LABELS[0][2])
     command = shlex.split(str(failure.value).splitlines()[-1])

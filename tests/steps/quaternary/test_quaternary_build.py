@@ -3,7 +3,7 @@ import hashlib
 import numpy as np
 import pytest
 from Bio.SeqUtils.ProtParamData import kd
-from oligomer_data import LABELS, SETTINGS, build, configure, families, ingest
+from oligomer_data import LABELS, OLIGOMERS, SETTINGS, build, configure, families, ingest
 from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
@@ -15,7 +15,6 @@ from warehouse.steps.quaternary.cohorts import read_cohorts
 from warehouse.steps.quaternary.experiments import RecommendedExperiment
 from warehouse.store.tables import TABLES, quaternary
 
-OLIGOMERS = [row for row in LABELS if row[1] > 1]
 COMPOSITIONS = np.array([[row[2].count(acid) for acid in AMINO_ACIDS] for row in OLIGOMERS])
 IS_DIMER = np.array([row[1] == 2 for row in OLIGOMERS])
 COMP_SVM = "task = 'dimer' and model = 'svm' and feature_set = 'COMP' and split_kind = ?"

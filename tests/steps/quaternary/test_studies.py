@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from oligomer_data import LABELS, build, ingest
+from oligomer_data import LABELS, OLIGOMERS, build, ingest
 from sklearn.metrics import matthews_corrcoef
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.svm import SVC
@@ -10,7 +10,6 @@ from warehouse.steps.quaternary import lag_sweep, scale_screen, studies
 from warehouse.steps.quaternary.scales import read_scales
 from warehouse.store import writer
 
-OLIGOMERS = [row for row in LABELS if row[1] > 1]
 SCREENED = ("ARGP820101", "AVBF000101", "KYTJ820101", "NISK860101")  # the second has NA
 
 
