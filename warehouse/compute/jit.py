@@ -1,21 +1,56 @@
-"""How Numba kernels are compiled."""
+"""How Numba kernels are compiled and cached."""
 
+import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+from warehouse.hashing import hash_bytes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Kernels allocate nothing, which lets Numba drop the reference counting on their array arguments.
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-
 
 def kernel(function: Function) -> Function:
-    """Compile a function that writes only into arrays that its caller provides."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    """Compile a function that writes only into arrays that its caller provides.
+
+    That lets Numba drop the reference counting on its array arguments.
+    """
+    return _compiled(function, error_model="numpy", _nrt=False)
 
 
 def inlined(function: Function) -> Function:
     """Like `kernel`, for a helper in a hot loop."""
-    return cast(Function, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return _compiled(function, error_model="numpy", _nrt=False, forceinline=True)
+
+
+def allocating(function: Function) -> Function:
+    """Compile a function that makes arrays of its own."""
+    return _compiled(function)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(nogil=True, **options)(function)
+    dispatcher._cache = _Cache(function)
+    return cast(Function, dispatcher)
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first load its whole compiler, which takes a quarter of a second."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple:
+        """Numba watches only a kernel's own file, though its code holds the kernels it calls."""
+        return (*super()._index_key(sig, codegen), _hash_of_kernel_files())
+
+
+@functools.cache
+def _hash_of_kernel_files() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    return hash_bytes(*(text for text in sources if b"compute.jit" in text or b"numba" in text))
