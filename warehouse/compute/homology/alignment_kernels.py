@@ -2,8 +2,9 @@
 
 import numpy as np
 from numba import int32 as i32
-from numba import njit
 from numba import uint64 as u64
+
+from warehouse.compute.jit import allocating
 
 # A gap of k residues costs GAP_OPEN + k, as in BLAST.
 GAP_OPEN = 11
@@ -12,7 +13,7 @@ BLOCK_CELLS = 1 << 23
 LOWEST_SCORE, HIGHEST_SCORE = -4, 11  # of BLOSUM62
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def _fill(a: np.ndarray, profile: np.ndarray, scores: np.ndarray, gaps: np.ndarray) -> tuple:
     """Fill `scores[1 : len(a) + 1]` from `scores[0]`; return the best score and its first row.
 
@@ -51,14 +52,14 @@ def _fill(a: np.ndarray, profile: np.ndarray, scores: np.ndarray, gaps: np.ndarr
     return best, best_row
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def _copy(source: np.ndarray, destination: np.ndarray) -> None:
     # Slice assignment does the same, but takes seconds to compile.
     for j in range(len(source)):
         destination[j] = source[j]
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def local_alignment(a: np.ndarray, b: np.ndarray, matrix: np.ndarray, block_cells: int) -> tuple:
     """The best score, and the positions in `a` and in `b` that it pairs."""
     # Whole vectors leave no scalar remainder. The added columns score 0, so they improve nothing.
@@ -112,7 +113,7 @@ def local_alignment(a: np.ndarray, b: np.ndarray, matrix: np.ndarray, block_cell
     return best, in_a[first:], in_b[first:]
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def identity(
     a: np.ndarray, b: np.ndarray, in_a: np.ndarray, in_b: np.ndarray, unknown: int
 ) -> tuple:
@@ -128,7 +129,7 @@ def identity(
     return same / max(1, known + gapped), known
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def _chance_scores(
     a: np.ndarray, b: np.ndarray, matrix: np.ndarray, prior: np.ndarray, weights: np.ndarray
 ) -> None:
@@ -143,7 +144,7 @@ def _chance_scores(
             weights[matrix[x, y] - LOWEST_SCORE] += in_a[x] * in_b[y]
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def summarise_pairs(
     queries: tuple,
     targets: tuple,

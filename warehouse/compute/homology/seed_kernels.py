@@ -6,7 +6,8 @@ nearly all chance seeds are dismissed by a few bit operations on consecutive mem
 """
 
 import numpy as np
-from numba import njit
+
+from warehouse.compute.jit import allocating
 
 FLANK = 21
 # Entries read per look-up. Larger buckets are sampled, so that a huge family is not quadratic.
@@ -15,7 +16,7 @@ BUCKET_LIMIT = 1024
 _LOW_BITS = sum(1 << 3 * k for k in range(FLANK))
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def _describe(codes: np.ndarray, pattern: tuple) -> tuple:
     """The seed key (negative for none) and the two flanks at each place that a seed fits."""
     offsets, seed_class, seed_classes, flank_class, part, parts = pattern
@@ -42,7 +43,7 @@ def _describe(codes: np.ndarray, pattern: tuple) -> tuple:
     return keys, words[middle:], words[middle + FLANK :]
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def build_index(codes: np.ndarray, starts: np.ndarray, pattern: tuple, key_count: int) -> tuple:
     """Counting sort by key: bucket k is `bounds[k]:bounds[k + 1]` of positions and flanks."""
     bounds = np.zeros(key_count + 2, np.int64)
@@ -65,7 +66,7 @@ def build_index(codes: np.ndarray, starts: np.ndarray, pattern: tuple, key_count
     return bounds, entries, lefts, rights
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def _flank_matches(left: int, right: int) -> int:
     """How many three-bit fields of two words are zero."""
     left = (left | left >> 1 | left >> 2) & _LOW_BITS
@@ -78,7 +79,7 @@ def _flank_matches(left: int, right: int) -> int:
     return 2 * FLANK - count
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def collect_votes(
     codes: np.ndarray, pattern: tuple, index: tuple, min_matches: int, tally: np.ndarray
 ) -> int:
@@ -120,7 +121,7 @@ def collect_votes(
     return count
 
 
-@njit(cache=True, nogil=True)
+@allocating
 def score_diagonals(
     query: np.ndarray, targets: tuple, target: np.ndarray, diagonal: np.ndarray, matrix: np.ndarray
 ) -> np.ndarray:

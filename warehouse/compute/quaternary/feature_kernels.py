@@ -3,11 +3,12 @@
 Sequence i is `letters[offsets[i]:offsets[i + 1]]`, with 0 for A up to 25 for Z.
 """
 
-import numba
 import numpy as np
 
+from warehouse.compute.jit import allocating
 
-@numba.njit(cache=True)
+
+@allocating
 def count_letters(letters: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """How often each letter occurs: (sequences, 26)."""
     counts = np.zeros((len(offsets) - 1, 26))
@@ -17,7 +18,7 @@ def count_letters(letters: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return counts
 
 
-@numba.njit(cache=True)
+@allocating
 def autocorrelations(
     letters: np.ndarray, offsets: np.ndarray, values: np.ndarray, lags: int
 ) -> np.ndarray:
