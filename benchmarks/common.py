@@ -13,7 +13,7 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse import Warehouse
-from warehouse.cli.output import print_table
+from warehouse.cli.tables import format_table
 
 
 def data_folder() -> Path:
@@ -63,7 +63,7 @@ class Stopwatch:
 def show(title: str, rows: pl.DataFrame, decimals: int = 4) -> None:
     print(f"\n{title}\n")
     rounded = [[f"{v:.{decimals}f}" if isinstance(v, float) else v for v in r] for r in rows.rows()]
-    print_table(rows.columns, rounded)
+    print(format_table(rows.columns, rounded))
 
 
 class Run(NamedTuple):

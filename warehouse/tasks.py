@@ -14,6 +14,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from warehouse.errors import WarehouseError
+from warehouse.startup import prepare_for_array_work
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -139,7 +140,7 @@ def _local_pool(workers: int) -> Pool:
     import loky
 
     executor = loky.get_reusable_executor(
-        workers, env=_WORKER_ENVIRONMENT, initializer=_follow_parent, initargs=(os.getpid(),)
+        workers, env=_WORKER_ENVIRONMENT, initializer=_start_worker, initargs=(os.getpid(),)
     )
     return Pool(
         executor, lambda: workers, lambda _: executor.shutdown(kill_workers=True), (BrokenExecutor,)
@@ -180,6 +181,11 @@ def _interrupts_held() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _start_worker(parent: int) -> None:
+    _follow_parent(parent)
+    prepare_for_array_work()
 
 
 def _follow_parent(parent: int) -> None:

@@ -22,7 +22,11 @@ from warehouse.cli import (
     upkeep,
 )
 from warehouse.cli.interrupts import watch_for_ctrl_c
-from warehouse.cli.output import printable
+from warehouse.cli.tables import printable
+from warehouse.startup import prepare_for_array_work
+
+_OWN_PROCESS = object()  # as opposed to a caller's, such as a test's
+_QUICK_COMMANDS = ("sql", "status", "log")
 
 
 class _Messages(logging.Handler):
@@ -63,6 +67,8 @@ def main(ctx: click.Context, store: Path | None) -> None:
 
     Start with `warehouse demo`.
     """
+    if ctx.obj is _OWN_PROCESS and ctx.invoked_subcommand not in _QUICK_COMMANDS:
+        prepare_for_array_work()
     ctx.obj = Warehouse(store)
 
 
@@ -93,7 +99,7 @@ def run() -> None:
     """The program: `main`, and then a quick exit that Ctrl-C cannot turn into a traceback."""
     watch_for_ctrl_c()
     try:
-        main(prog_name="warehouse")
+        main(prog_name="warehouse", obj=_OWN_PROCESS)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         gc.freeze()  # or Python would look through the libraries' objects several times more

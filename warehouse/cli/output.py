@@ -2,24 +2,25 @@
 
 import logging
 import re
+import shutil
 import sys
-from collections.abc import Callable, Sequence
-from decimal import Decimal
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from warehouse.cli.tables import format_table
 from warehouse.errors import BatchError, InputError
 from warehouse.outputs import replacing
 
 if TYPE_CHECKING:
     import duckdb
     import polars as pl
+    import pyarrow as pa
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet")
 SCREEN_ROWS = 1000
-SCREEN_LIST_ITEMS = 8
 
 _COPY_OPTIONS = {
     "csv": "format csv",
@@ -53,7 +54,11 @@ class Output(NamedTuple):
 
     @property
     def is_terminal(self) -> bool:
-        return self.layout == "table" and not self.path and sys.stdout.isatty()
+        return self._is_screen and sys.stdout.isatty()
+
+    @property
+    def _is_screen(self) -> bool:
+        return self.layout == "table" and not self.path
 
     def write_result(self, work: Callable[[], "pl.DataFrame"]) -> None:
         """Write what `work` returns or, if part of it fails, the rows of the rest."""
@@ -63,31 +68,35 @@ class Output(NamedTuple):
             self.write_frame(error.rows)
             raise
 
-    def write_frame(self, frame: "pl.DataFrame") -> None:
+    def write_frame(self, frame: "pl.DataFrame | pa.Table") -> None:
         import duckdb
+        import pyarrow as pa
 
+        rows = pa.table(frame)
+        if self._is_screen:  # spares a connection
+            columns = (column.to_pylist() for column in rows.slice(0, SCREEN_ROWS + 1).columns)
+            return self._print(rows.column_names, list(zip(*columns, strict=True)))
         with duckdb.connect() as connection:
-            self.write(connection.from_arrow(frame.to_arrow()))
+            self.write(connection.from_arrow(rows))
 
     def write(self, rows: "duckdb.DuckDBPyRelation") -> None:
         """A file is replaced only once the whole result has been written."""
-        if self.layout == "table" and not self.path:
-            shown = rows.limit(SCREEN_ROWS + 1).fetchall()
-            print_table(rows.columns, shown[:SCREEN_ROWS])
-            if len(shown) > SCREEN_ROWS:
-                logger.info(
-                    "These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS
-                )
-            return
+        if self._is_screen:
+            return self._print(rows.columns, rows.limit(SCREEN_ROWS + 1).fetchall())
         with replacing(self.path) as draft:
             self._write_file(rows, draft)
+
+    def _print(self, names: list[str], rows: list[tuple]) -> None:
+        width = shutil.get_terminal_size().columns if self.is_terminal else None
+        click.echo(format_table(names, rows[:SCREEN_ROWS], width))
+        if len(rows) > SCREEN_ROWS:
+            logger.info("These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS)
 
     def _write_file(self, rows: "duckdb.DuckDBPyRelation", path: Path) -> None:
         from warehouse.sql.definitions import literal
 
         if self.layout == "table":
-            with path.open("w", encoding="utf-8") as stream:
-                print_table(rows.columns, rows.fetchall(), stream)
+            path.write_text(format_table(rows.columns, rows.fetchall()) + "\n", encoding="utf-8")
             return
         _made_safe(rows, self.layout).query(
             "_result", f"copy _result to {literal(str(path))} ({_COPY_OPTIONS[self.layout]})"
@@ -109,38 +118,3 @@ def _made_safe(rows: "duckdb.DuckDBPyRelation", layout: str) -> "duckdb.DuckDBPy
             name = f"'{name}"
         columns.append(f"{cell} as {identifier(name)}")
     return rows.project(", ".join(columns))
-
-
-def print_table(
-    names: Sequence[str], rows: Sequence[Sequence[Any]], stream: IO[str] | None = None
-) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for place, name in enumerate(names):
-        is_number = any(type(row[place]) in (int, float, Decimal) for row in rows)
-        table.add_column(printable(name), justify="right" if is_number else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*map(_cell, row))
-    width = None if (stream or sys.stdout).isatty() else 100_000
-    Console(file=stream, width=width, markup=False, emoji=False, highlight=False).print(table)
-
-
-def printable(text: str) -> str:
-    """`text` without the characters that would command a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
-
-
-def _cell(value: Any) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.01 or value == 0 else f"{value:.2g}"
-    if isinstance(value, list):
-        items = [_cell(item) for item in value[:SCREEN_LIST_ITEMS]]
-        return "[" + ", ".join(items + ["…"] * (len(value) > SCREEN_LIST_ITEMS)) + "]"
-    return "\n".join(map(printable, str(value).split("\n")))

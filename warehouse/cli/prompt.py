@@ -15,7 +15,8 @@ from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
-from warehouse.cli.output import Output, printable
+from warehouse.cli.output import Output
+from warehouse.cli.tables import printable
 from warehouse.errors import WarehouseError
 from warehouse.sql import Session
 from warehouse.sql.definitions import identifier, macros

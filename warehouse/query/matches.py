@@ -79,10 +79,10 @@ def _search(task: Task) -> tuple[pa.Table | None, list]:
     batch = StructureBatch(tables[ATOMS], tables[RESIDUES], copies)
     searcher = _searcher(task.templates, task.settings.modified_residues)
     # A less probable match changes neither which ones lead their sites, nor their ranks.
-    is_needed = pc.field("probability") >= min(task.selection.min_probability, 0.5)
+    floor = min(task.selection.min_probability, 0.5)
     candidates, scores = [], []
     for found in ranked_candidates(searcher, batch, failures):
-        rows = found.filter(is_needed)
+        rows = found.filter(pc.greater_equal(found["probability"], floor))
         candidates.append(rows.drop_columns(_BULKY))
         if task.templates.models.num_rows:
             scores.append(learned_scores(searcher.templates, task.templates.models, rows))
@@ -92,7 +92,7 @@ def _search(task: Task) -> tuple[pa.Table | None, list]:
         CANDIDATES: pa.concat_tables(candidates),
         TEMPLATES: task.templates.rows,
         STRUCTURES: tables[STRUCTURES],
-        RESIDUES: tables[RESIDUES].filter(pc.field("plddt").is_valid()),
+        RESIDUES: tables[RESIDUES].filter(tables[RESIDUES]["plddt"].is_valid()),
         **({CANDIDATE_SCORES: pa.concat_tables(scores)} if scores else {}),
     }
     return _select(task.snapshot, inputs, task.selection), failures

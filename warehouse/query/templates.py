@@ -42,14 +42,17 @@ def scan_templates(snapshot: Snapshot, library: str | None) -> Templates:
     if library not in (None, "mcsa"):
         raise WarehouseError(f"unknown library {library}; the only one is mcsa")
     if library or rows.num_rows == 0:
-        is_new = ~pc.field("template_id").isin(rows["template_id"].combine_chunks())
-        rows, atoms = (
-            pa.concat_tables([stored, added.filter(is_new)])
-            for stored, added in zip((rows, atoms), library_tables(), strict=True)
-        )
+        rows, atoms = map(_with_new_templates, (rows, atoms), library_tables())
     elif "mcsa" not in rows["origin"].unique().to_pylist():
         logger.info("Using the store's %d templates; --library mcsa adds M-CSA's.", rows.num_rows)
     return Templates(widened(rows), atoms, models)
+
+
+def _with_new_templates(stored: pa.Table, added: pa.Table) -> pa.Table:
+    if stored.num_rows == 0:
+        return added
+    is_stored = pc.is_in(added["template_id"], stored["template_id"].unique())
+    return pa.concat_tables([stored, added.filter(pc.invert(is_stored))])
 
 
 def find_template(

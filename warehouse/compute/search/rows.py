@@ -17,6 +17,7 @@ from warehouse.compute.search.templates import TemplateSet
 from warehouse.hashing import hash_bytes
 
 _DIGITS = np.frombuffer((string.digits + string.ascii_letters).encode(), np.uint8)
+_ID_START = ord("c")
 _ID_LENGTH = 12  # the longest text that DuckDB holds inline, which makes joins fast
 
 
@@ -154,7 +155,7 @@ def _write_ids(
             for key in keys[residue]:
                 value = mix(value ^ key)
             total += value
-        ids[match, 0] = ord("c")
+        ids[match, 0] = _ID_START
         for place in range(1, ids.shape[1]):
             ids[match, place] = digits[total % base]
             total //= base

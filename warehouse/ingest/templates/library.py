@@ -62,14 +62,16 @@ def library_tables() -> tuple[pa.Table, pa.Table]:
     cache = platformdirs.user_cache_path("protein-warehouse")
     paths = [cache / f"mcsa-{name}-{key}.arrow" for name in ("templates", "atoms")]
     with contextlib.suppress(OSError, pa.ArrowInvalid):
-        return feather.read_table(paths[0]), feather.read_table(paths[1])
+        rows, atoms = (feather.read_table(path, memory_map=True) for path in paths)
+        return rows, atoms
     tables = template_tables(read_library("mcsa"))
     with contextlib.suppress(OSError):  # it works without the cache
         cache.mkdir(parents=True, exist_ok=True)
         for outdated in cache.glob("mcsa-*.arrow"):
             outdated.unlink(missing_ok=True)
         for table, path in zip(tables, paths, strict=True):
-            feather.write_feather(table, draft := cache / f"mcsa-{uuid.uuid4().hex}.arrow")
+            draft = cache / f"mcsa-{uuid.uuid4().hex}.arrow"
+            feather.write_feather(table, draft, compression="uncompressed")
             draft.replace(path)
     return tables
 
