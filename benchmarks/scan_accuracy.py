@@ -130,7 +130,7 @@ def scan_without_own(path: Path, structure_id: str) -> pl.DataFrame:
     others = templates.rows.filter(pc.field("source_structure_id") != structure_id)
     unset = dict.fromkeys(("top", "min_probability", "superposed", "report"))
     request = Request(snapshot, SearchSettings(), templates._replace(rows=others), jobs=1, **unset)
-    return scan(request, [path])
+    return pl.DataFrame(scan(request, [path]))
 
 
 if __name__ == "__main__":

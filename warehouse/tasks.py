@@ -1,5 +1,7 @@
 """Run independent tasks on all cores, with a progress bar when stderr is a terminal."""
 
+import atexit
+import gc
 import itertools
 import os
 import signal
@@ -186,6 +188,7 @@ def _interrupts_held() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     _follow_parent(parent)
     prepare_for_array_work()
+    atexit.register(gc.freeze)  # as the program does, to end sooner
 
 
 def _follow_parent(parent: int) -> None:

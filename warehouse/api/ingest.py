@@ -49,7 +49,8 @@ class Ingesting(Base):
         replace
             Let a Jess file take the id of a stored template that came from elsewhere.
         """
-        from warehouse.loading.templates import LimitOptions, load_templates
+        from warehouse.ingest.templates.template import LimitOptions
+        from warehouse.loading.templates import load_templates
 
         limits = LimitOptions(tolerance, max_tolerance, max_rmsd)
         return self._ingest(

@@ -1,13 +1,16 @@
 """Predictions made on demand, which change nothing in the store."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from warehouse.api.base import Base, PathLike
+from warehouse.errors import BatchError
 from warehouse.store import Snapshot
 
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
     from warehouse.query.commands import Request
     from warehouse.query.templates import Templates
@@ -41,7 +44,7 @@ class Predicting(Base):
         snapshot = self.store.snapshot()
         chosen = templates.scan_templates(snapshot, library)
         request = self._request(snapshot, chosen, top, min_probability, superposed, report)
-        return commands.scan(request, structures)
+        return self._matches(lambda: commands.scan(request, structures))
 
     def search(
         self,
@@ -67,19 +70,19 @@ class Predicting(Base):
         rank_by
             probability, rmsd or mds; also wmd or dsds, for a stored template with a model.
         """
-        from warehouse.loading.templates import LimitOptions
+        from warehouse.ingest.templates.template import LimitOptions
         from warehouse.query import commands, templates
 
         snapshot = self._snapshot()
         limits = LimitOptions(tolerance, max_tolerance, max_rmsd)
         chosen = templates.find_template(snapshot, template, residues, limits)
         request = self._request(snapshot, chosen, top, min_probability, superposed, report)
-        return commands.search(request, rank_by)
+        return self._matches(lambda: commands.search(request, rank_by))
 
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
         """The text of a Jess file, for a template given as for `search`."""
         from warehouse.ingest.templates.jess import format_jess
-        from warehouse.loading.templates import LimitOptions
+        from warehouse.ingest.templates.template import LimitOptions
         from warehouse.query.templates import find_template
 
         found = find_template(self.store.snapshot(), template, residues, LimitOptions())
@@ -93,6 +96,15 @@ class Predicting(Base):
         from warehouse.steps.quaternary.predictor import predict_files
 
         return predict_files(self.store.snapshot(), paths, self.jobs)
+
+    def _matches(self, find: Callable[[], "pa.Table"]) -> "pl.DataFrame":
+        import polars as pl
+
+        try:
+            return pl.DataFrame(find())
+        except BatchError as error:
+            error.rows = pl.DataFrame(error.rows)
+            raise
 
     def _request(
         self,

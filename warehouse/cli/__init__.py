@@ -3,6 +3,7 @@
 import gc
 import logging
 import signal
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,12 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         click.echo(prefix + printable(record.getMessage()), err=True)
+
+
+class _Warehouse(Warehouse):
+    def _matches(self, find: Callable[[], Any]) -> Any:
+        """They stay in Arrow, since loading Polars would be a sixth of one `scan`."""
+        return find()
 
 
 class _Commands(click.Group):
@@ -69,7 +76,7 @@ def main(ctx: click.Context, store: Path | None) -> None:
     """
     if ctx.obj is _OWN_PROCESS and ctx.invoked_subcommand not in _QUICK_COMMANDS:
         prepare_for_array_work()
-    ctx.obj = Warehouse(store)
+    ctx.obj = _Warehouse(store)
 
 
 for _command in (

@@ -12,7 +12,7 @@ from warehouse.cli.output import Output
 from warehouse.outputs import replacing
 
 if TYPE_CHECKING:
-    import polars as pl
+    import pyarrow as pa
 
 residues_option = click.option(
     "--residues",
@@ -105,15 +105,15 @@ def template(warehouse: Warehouse, template: str, residues: str | None, path: Pa
         draft.write_text(text, encoding="utf-8")
 
 
-def _print(find: Callable[[], "pl.DataFrame"], output: Output, details: tuple[str, ...]) -> None:
+def _print(find: Callable[[], Any], output: Output, details: tuple[str, ...]) -> None:
     """Print the rows, also when some inputs failed. A terminal has no room for `details`."""
 
-    def show(rows: "pl.DataFrame") -> None:
+    def show(rows: "pa.Table") -> None:
         if output.is_terminal:
-            empty = [column.name for column in rows if column.null_count() == len(rows)]
-            rows = rows.drop(
-                *details, *empty, *["is_confident"] * rows["is_confident"].all(), strict=False
-            )
+            hidden = {*details, *(n for n in rows.column_names if rows[n].null_count == len(rows))}
+            if all(rows["is_confident"].to_pylist()):
+                hidden.add("is_confident")
+            rows = rows.select([name for name in rows.column_names if name not in hidden])
         if len(rows) or output.layout != "table" or output.path:
             output.write_frame(rows)
 

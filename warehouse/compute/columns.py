@@ -10,7 +10,7 @@ def encode(column: pa.ChunkedArray) -> tuple[np.ndarray, list]:
     """Each row's code, and the values that the codes stand for. Null is a value too."""
     if not pa.types.is_dictionary(column.type):
         column = column.dictionary_encode()
-    array = column.combine_chunks()
+    array = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     values = array.dictionary.to_pylist()
     codes = array.indices.fill_null(len(values)) if array.null_count else array.indices
     return codes.to_numpy(), [*values, None]
@@ -23,12 +23,31 @@ def encode_rows(columns: Sequence[tuple[np.ndarray, list]]) -> tuple[np.ndarray,
         combined *= len(values)
         combined += codes
     encoded = pa.array(combined).dictionary_encode()
-    shape = [len(values) for _, values in columns]
-    parts = np.unravel_index(encoded.dictionary.to_numpy(), shape)
+    rows = decode_rows(encoded.dictionary.to_numpy(), [values for _, values in columns])
+    return encoded.indices.to_numpy(), rows
+
+
+def decode_rows(keys: np.ndarray, values: Sequence[list]) -> list[tuple]:
+    """The rows that `keys` stand for, as flat indexes into the product of the columns' `values`."""
+    codes = np.unravel_index(keys, [len(column) for column in values])
     decoded = [
-        [values[i] for i in part.tolist()] for part, (_, values) in zip(parts, columns, strict=True)
+        [column[i] for i in part.tolist()] for part, column in zip(codes, values, strict=True)
     ]
-    return encoded.indices.to_numpy(), list(zip(*decoded, strict=True))
+    return list(zip(*decoded, strict=True))
+
+
+def runs(column: pa.ChunkedArray) -> tuple[list, np.ndarray]:
+    """The values of the runs of equal rows, and their offsets."""
+    values: list = []
+    starts, end = [], 0
+    for chunk in column.chunks:  # joining them first would take longer than all the rest
+        codes, names = encode(pa.chunked_array([chunk]))
+        for start in run_offsets(codes)[:-1].tolist():
+            if values[-1:] != [names[codes[start]]]:
+                values.append(names[codes[start]])
+                starts.append(end + start)
+        end += len(chunk)
+    return values, np.array([*starts, end], np.int64)
 
 
 def offsets_of(counts: np.ndarray) -> np.ndarray:

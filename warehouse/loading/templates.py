@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.errors import InputError, WarehouseError
+from warehouse.errors import InputError
 from warehouse.ingest.files import Source, format_suffix, open_text
 from warehouse.ingest.sheets import BINARY_SUFFIXES
 from warehouse.ingest.sites import Rows, read_template_residues
@@ -14,35 +13,13 @@ from warehouse.ingest.tabular import TABLE_SUFFIXES
 from warehouse.ingest.templates.cutting import AtomsByResidue, atoms_by_residue, cut_template
 from warehouse.ingest.templates.jess import JESS_SUFFIXES, read_jess
 from warehouse.ingest.templates.library import read_library
-from warehouse.ingest.templates.template import Limits, Template, template_tables
+from warehouse.ingest.templates.template import LimitOptions, Template, template_tables
 from warehouse.loading.batch import Batch
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import MATCH_TABLES, SITE_MODELS
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES
 from warehouse.store.writer import Merged
-
-MAX_LIMIT = 20.0  # Å
-
-
-class LimitOptions(NamedTuple):
-    """The limits that the user gave. The others keep their template's default."""
-
-    tolerance: float | None = None
-    max_tolerance: float | None = None
-    max_rmsd: float | None = None
-
-    def check(self) -> None:
-        for name, value in self._asdict().items():
-            if value is not None and not 0 < value <= MAX_LIMIT:
-                raise WarehouseError(
-                    f"{name} must be over 0 and at most {MAX_LIMIT:g} Å, not {value}"
-                )
-
-    def apply(self, default: Limits) -> Limits:
-        tolerance = self.tolerance or default.tolerance
-        ceiling = self.tolerance or default.max_tolerance
-        return Limits(tolerance, self.max_tolerance or ceiling, self.max_rmsd or default.max_rmsd)
 
 
 def load_templates(

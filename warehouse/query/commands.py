@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.errors import BatchError, WarehouseError
-from warehouse.query.matches import Selection, find_matches
+from warehouse.query.matches import find_matches
+from warehouse.query.selection import Selection
 from warehouse.query.targets import Target, find_targets, stored_targets
 from warehouse.query.templates import Templates
 from warehouse.settings import SearchSettings
@@ -45,33 +48,33 @@ class Request(NamedTuple):
     jobs: int | None
 
 
-def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pl.DataFrame:
+def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pa.Table:
     targets, unfound = find_targets(request.snapshot, structures)
     is_default = request.min_probability is None and request.top is None
     floor = CONFIDENT if is_default else request.min_probability or 0.0
     rows, failures = _find(request, targets, Selection("predicted_sites", floor, request.top))
-    rows = rows.sort("structure_id", "rank")
-    if is_default and (doubtful := len(rows) - rows["is_confident"].sum()):
+    rows = rows.sort_by([("structure_id", "ascending"), ("rank", "ascending")])
+    if is_default and (doubtful := rows["is_confident"].combine_chunks().false_count):
         logger.warning(
             "%d left out for a pLDDT under 70; --min-probability 0.5 shows them",
             doubtful,
         )
-        rows = rows.filter("is_confident")
+        rows = rows.filter(rows["is_confident"])
     scanned = len(targets) - len(failures)
-    if rows.is_empty() and scanned:
+    if len(rows) == 0 and scanned:
         logger.info("No site found%s.", f" with a probability of {floor:g} or more" * bool(floor))
     elif scanned > 1:
         logger.info(
             "Sites: %d, in %d of %d structures. Expected number of false hits: %.1f",
             len(rows),
-            rows["structure_id"].n_unique(),
+            len(rows["structure_id"].unique()),
             scanned,
-            (1 - rows["probability"]).sum(),
+            len(rows) - pc.sum(rows["probability"]).as_py(),
         )
     return _finish(request, targets, rows, _SCAN_COLUMNS, [*unfound, *failures])
 
 
-def search(request: Request, rank_by: str) -> pl.DataFrame:
+def search(request: Request, rank_by: str) -> pa.Table:
     if rank_by not in RANKINGS:
         raise WarehouseError(f"cannot rank by {rank_by}; choose from {', '.join(RANKINGS)}")
     if rank_by in _LEARNED and request.templates.models.num_rows == 0:
@@ -85,25 +88,22 @@ def search(request: Request, rank_by: str) -> pl.DataFrame:
     rows, failures = _find(
         request, targets, Selection("site_predictions", request.min_probability or 0)
     )
-    rows = rows.sort(
-        rank_by,
-        "rmsd" if rank_by != "rmsd" else "mds",
-        "candidate_id",
-        descending=[RANKINGS[rank_by], False, False],
-    )
+    order = [rank_by, "rmsd" if rank_by != "rmsd" else "mds", "candidate_id"]
+    directions = ["descending" if RANKINGS[rank_by] else "ascending", "ascending", "ascending"]
+    rows = rows.sort_by(list(zip(order, directions, strict=True)))
     logger.info(
         "Matches: %d, in %d of %d structures.",
         len(rows),
-        rows["structure_id"].n_unique(),
+        len(rows["structure_id"].unique()),
         len(targets),
     )
-    rows = rows.with_columns(rank=pl.int_range(1, pl.len() + 1)).slice(0, request.top)
-    return _finish(request, targets, rows, _SEARCH_COLUMNS, failures)
+    rows = rows.drop_columns("rank").append_column("rank", [np.arange(1, len(rows) + 1)])
+    return _finish(request, targets, rows.slice(0, request.top), _SEARCH_COLUMNS, failures)
 
 
 def _find(
     request: Request, targets: Sequence[Target], selection: Selection
-) -> tuple[pl.DataFrame, list[WarehouseError]]:
+) -> tuple[pa.Table, list[WarehouseError]]:
     if request.top is not None and request.top < 1:
         raise WarehouseError(f"top must be at least 1, not {request.top}")
     if not 0 <= selection.min_probability <= 1:
@@ -118,10 +118,10 @@ def _find(
 def _finish(
     request: Request,
     targets: Sequence[Target],
-    rows: pl.DataFrame,
+    rows: pa.Table,
     columns: Sequence[str],
     failures: Sequence[WarehouseError],
-) -> pl.DataFrame:
+) -> pa.Table:
     if request.superposed:
         from warehouse.query.superposed import write_superposed
 
@@ -132,7 +132,7 @@ def _finish(
         write_hits_report(
             request.report, request.snapshot, targets, request.templates, rows, failures
         )
-    rows = rows.select(*columns, *(_LEARNED if request.templates.models.num_rows else ()))
+    rows = rows.select([*columns, *(_LEARNED if request.templates.models.num_rows else ())])
     if failures:
         raise BatchError(failures, f"{len(failures):,} could not be searched", rows)
     return rows

@@ -1,10 +1,9 @@
-"""Search structures, and read the matches through the same views as stored ones."""
+"""Search structures with some templates, in parallel."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,27 +11,31 @@ from warehouse.compute.search import SEARCHED_COLUMNS, Searcher, StructureBatch,
 from warehouse.compute.sites.models import learned_scores
 from warehouse.compute.sites.ranker import ranked_candidates
 from warehouse.errors import WarehouseError
-from warehouse.query.targets import TABLES, Target, read_targets
+from warehouse.query.selection import Found, Selection, select
+from warehouse.query.targets import TABLES, Tables, Target, read_targets
 from warehouse.query.templates import Templates
 from warehouse.settings import SearchSettings
-from warehouse.sql import connect
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import CANDIDATE_SCORES
-from warehouse.store.tables.sites import CANDIDATES, TEMPLATES
+from warehouse.store.tables.sites import CANDIDATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
 from warehouse.tasks import run_tasks, split_by_size
 
 # A task's work: its atoms, times the templates and what it costs to read an atom.
-TASK_WORK = 1_200_000_000
+TASK_WORK = 600_000_000
 TEMPLATES_PER_READ = 700
+# A query costs as much as some 20,000 rows do, so tasks that find fewer share one.
+ROWS_FOR_OWN_QUERY = 20_000
+ROWS_PER_SHARED_QUERY = 200_000
 
 _BULKY = ["deviations", "dali_scores", "coordinates"]
-
-
-class Selection(NamedTuple):
-    view: str  # site_predictions or predicted_sites
-    min_probability: float = 0.0
-    top: int | None = None  # in each structure
+_STRUCTURE_COLUMNS = ["structure_id", "pdb_id", "is_predicted"]
+_CONFIDENCE_COLUMNS = ["structure_id", "residue_index", "plddt"]
+_COLUMNS = {
+    STRUCTURES: _STRUCTURE_COLUMNS,
+    ATOMS: SEARCHED_COLUMNS["atoms"],
+    RESIDUES: list(dict.fromkeys([*SEARCHED_COLUMNS["residues"], *_CONFIDENCE_COLUMNS])),
+}
 
 
 class Task(NamedTuple):
@@ -50,7 +53,7 @@ def find_matches(
     selection: Selection,
     settings: SearchSettings,
     jobs: int | None,
-) -> tuple[pl.DataFrame, list[WarehouseError]]:
+) -> tuple[pa.Table, list[WarehouseError]]:
     """The selected rows, with each one's `atom_indexes` and `symmetry_copies`; and what failed."""
     atoms_per_task = TASK_WORK // (templates.rows.num_rows + TEMPLATES_PER_READ)
     tasks = [
@@ -64,50 +67,57 @@ def find_matches(
         for _, group in itertools.groupby(targets, lambda target: target.path is None)
         for part in split_by_size(group, lambda target: target.atoms, atoms_per_task)
     ]
-    results = list(run_tasks(_search, tasks, description="Searching", jobs=jobs))
-    tables = [tables for tables, _ in results if tables is not None]
-    failures = sorted((failure for _, found in results for failure in found), key=str)
-    return pl.DataFrame(pa.concat_tables(tables or [_select(snapshot, {}, selection)])), failures
+    selected: list[pa.Table] = []
+    failures: list[WarehouseError] = []
+
+    def unselected() -> Iterator[Found]:
+        for result, failed in run_tasks(_search, tasks, description="Searching", jobs=jobs):
+            failures.extend(failed)
+            if isinstance(result, Found):
+                yield result
+            elif result is not None:
+                selected.append(result)
+
+    for parts in split_by_size(unselected(), Found.size, ROWS_PER_SHARED_QUERY):
+        selected.append(select(parts, templates, selection))
+    rows = pa.concat_tables(selected or [select([], templates, selection)])
+    return rows, sorted(failures, key=str)
 
 
-def _search(task: Task) -> tuple[pa.Table | None, list]:
+def _search(task: Task) -> tuple[Found | pa.Table | None, list]:
+    """Many matches are selected from here; a few are left for the caller."""
     failures: list = []
-    tables = read_targets(task.snapshot, task.targets, failures, SEARCHED_COLUMNS["atoms"])
-    if tables is None:
-        return None, failures
+    tables = read_targets(task.snapshot, task.targets, failures, _COLUMNS)
+    found = _find(task, tables, failures) if tables else None
+    if found and found.size() >= ROWS_FOR_OWN_QUERY:
+        return select([found], task.templates, task.selection), failures
+    return found, failures
+
+
+def _find(task: Task, tables: Tables, failures: list) -> Found | None:
     copies = tables[SYMMETRY_COPIES].slice(0, None if task.settings.assemblies else 0)
     batch = StructureBatch(tables[ATOMS], tables[RESIDUES], copies)
     searcher = _searcher(task.templates, task.settings.modified_residues)
     # A less probable match changes neither which ones lead their sites, nor their ranks.
     floor = min(task.selection.min_probability, 0.5)
     candidates, scores = [], []
-    for found in ranked_candidates(searcher, batch, failures):
-        rows = found.filter(pc.greater_equal(found["probability"], floor))
+    for ranked in ranked_candidates(searcher, batch, failures):
+        rows = ranked.filter(pc.greater_equal(ranked["probability"], floor))
         candidates.append(rows.drop_columns(_BULKY))
         if task.templates.models.num_rows:
             scores.append(learned_scores(searcher.templates, task.templates.models, rows))
     if not candidates:
-        return None, failures
-    inputs = {
-        CANDIDATES: pa.concat_tables(candidates),
-        TEMPLATES: task.templates.rows,
-        STRUCTURES: tables[STRUCTURES],
-        RESIDUES: tables[RESIDUES].filter(tables[RESIDUES]["plddt"].is_valid()),
-        **({CANDIDATE_SCORES: pa.concat_tables(scores)} if scores else {}),
-    }
-    return _select(task.snapshot, inputs, task.selection), failures
-
-
-def _select(snapshot: Snapshot, inputs: dict, selection: Selection) -> pa.Table:
-    query = f"""
-        select chosen.*, atom_indexes, symmetry_copies
-        from {selection.view} as chosen join candidates using (candidate_id)
-        where chosen.probability >= $1 and rank <= coalesce($2::bigint, rank)
-    """
-    with connect(Snapshot(snapshot.root), threads=1) as session:
-        for table, rows in inputs.items():
-            session.substitute(table, rows)
-        return session.arrow(query, [selection.min_probability, selection.top])
+        return None
+    residues = tables[RESIDUES].select(_CONFIDENCE_COLUMNS)
+    residues = residues.filter(residues["plddt"].is_valid())
+    return Found(
+        {
+            CANDIDATES: pa.concat_tables(candidates),
+            STRUCTURES: tables[STRUCTURES].select(_STRUCTURE_COLUMNS),
+            RESIDUES: residues,
+            **({CANDIDATE_SCORES: pa.concat_tables(scores)} if scores else {}),
+        }
+    )
 
 
 _prepared: dict[tuple, Searcher] = {}

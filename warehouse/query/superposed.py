@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import gemmi
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from warehouse.compute.superposition import superpose
 from warehouse.errors import InputError
@@ -108,14 +109,14 @@ def write_superposed(
     snapshot: Snapshot,
     targets: Sequence[Target],
     templates: Templates,
-    rows: pl.DataFrame,
+    matches: pa.Table,
 ) -> None:
     """Three mmCIF files for each row, and scripts that open them with the first match shown."""
-    if len(rows) > MAX_MATCHES:
+    if len(matches) > MAX_MATCHES:
         logger.warning(
-            "only the first %d of %d matches are written to %s", MAX_MATCHES, len(rows), folder
+            "only the first %d of %d matches are written to %s", MAX_MATCHES, len(matches), folder
         )
-    rows = rows.head(MAX_MATCHES)
+    rows = pl.DataFrame(matches.slice(0, MAX_MATCHES))
     # Only these plain names reach the scripts, so no user's text is ever read as a command.
     names = [
         f"m{number}_{re.sub('[^0-9A-Za-z]+', '_', structure_id)[-40:]}"

@@ -1,7 +1,7 @@
 """The structures to search: stored ones, or files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,15 +64,18 @@ def read_targets(
     snapshot: Snapshot,
     targets: Sequence[Target],
     failures: list,
-    atom_columns: Sequence[str] | None = None,
+    columns: Mapping[Table, Sequence[str]] | None = None,
 ) -> Tables | None:
-    """The rows of targets that are all stored or all files. A bad file adds to `failures`."""
+    """The rows of targets that are all stored or all files. A bad file adds to `failures`.
+
+    `columns` names, for any table, the only ones that are needed.
+    """
     if targets[0].path is None:
         ids = [target.structure_id for target in targets]
         return {
             table: snapshot.read(
                 table,
-                atom_columns if table is ATOMS else None,
+                (columns or {}).get(table),
                 keys=ids,
                 encoded=table.text_columns if table in (ATOMS, RESIDUES) else (),
             )

@@ -5,20 +5,17 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.files import is_path
-from warehouse.ingest.templates.cutting import atoms_by_residue, cut_template
 from warehouse.ingest.templates.jess import read_jess
 from warehouse.ingest.templates.library import library_tables, widened
-from warehouse.ingest.templates.template import Limits, template_tables
-from warehouse.loading.templates import LimitOptions
+from warehouse.ingest.templates.template import LimitOptions, Limits, template_tables
 from warehouse.query.residues import parse_residues
 from warehouse.query.targets import find_targets, read_targets
-from warehouse.steps.sites.labelled import read_models
+from warehouse.steps.sites.stored_models import read_models
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import SITE_MODELS
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
@@ -85,12 +82,15 @@ def find_template(
             "not a stored template, a Jess file, or a structure with residues, "
             'such as "1acb: HIS 57 E, ASP 102 E, SER 195 E"',
         )
-    old = Limits(*(found.rows[column][0].as_py() for column in Limits._fields))
-    rows = pl.DataFrame(found.rows).with_columns(**limits.apply(old)._asdict())
-    return found._replace(rows=rows.to_arrow().cast(TEMPLATES.arrow_schema))
+    (row,) = found.rows.to_pylist()
+    row |= limits.apply(Limits(*map(row.get, Limits._fields)))._asdict()
+    return found._replace(rows=TEMPLATES.from_records([row]))
 
 
 def _cut(snapshot: Snapshot, structure: str, text: str) -> Templates:
+    # This loads Polars, which `scan` does without.
+    from warehouse.ingest.templates.cutting import atoms_by_residue, cut_template
+
     targets, failures = find_targets(snapshot, [structure.strip()])
     if len(targets) > 1:
         raise InputError(structure, "a template is cut from one structure, not from a folder")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 
 from warehouse.errors import WarehouseError
 from warehouse.query.superposed import MAX_MATCHES
@@ -62,9 +63,10 @@ def write_hits_report(
     snapshot: Snapshot,
     targets: Sequence[Target],
     templates: Templates,
-    rows: pl.DataFrame,
+    matches: pa.Table,
     failures: Sequence[WarehouseError],
 ) -> None:
+    rows = pl.DataFrame(matches)
     block: Block = Missing("Top matches", "No match was found within the limits of this run.")
     if len(rows):
         # A scan ranks within each structure, so this puts every structure's best site first.

@@ -11,7 +11,7 @@ from warehouse.report import calibration, plots
 from warehouse.report.matches import match_table
 from warehouse.report.page import MAX_ROWS, Block, Figure, Missing, Section, Table
 from warehouse.sql import Session
-from warehouse.steps.sites.labelled import read_models
+from warehouse.steps.sites.stored_models import read_models
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 
 _BUILD = "warehouse build sites"

@@ -73,14 +73,19 @@ def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pa.parquet.P
         for column in table.columns
     }
     # Measurements rarely repeat, so a dictionary only costs time; split bytes compress better.
-    measured = [leaf for leaf, kind in leaves.items() if kind in ("float", "double")]
+    encodings = {
+        leaf: "BYTE_STREAM_SPLIT" for leaf, kind in leaves.items() if kind in ("float", "double")
+    }
+    # Most integers count up, as the positions of atoms and residues do.
+    encodings |= {c.name: "DELTA_BINARY_PACKED" for c in table.columns if c.type == "integer"}
     return pq.ParquetWriter(
         path,
         schema,
         compression="zstd",
         compression_level=1,
-        use_dictionary=[leaf for leaf in leaves if leaf not in measured],
-        column_encoding=dict.fromkeys(measured, "BYTE_STREAM_SPLIT"),
+        use_dictionary=[leaf for leaf in leaves if leaf not in encodings],
+        column_encoding=encodings,
+        write_batch_size=2**16,
         write_statistics=[*table.key, *(parent.key[0] for parent in table.references)],
         store_schema=False,
     )

@@ -12,7 +12,8 @@ from warehouse.compute.search.matching import Matcher, branch
 from warehouse.compute.search.plan import make_plan
 from warehouse.compute.search.rows import Matches, candidate_rows
 from warehouse.compute.search.shells import index_structure
-from warehouse.compute.search.structures import Structure, StructureBatch
+from warehouse.compute.search.structure_kernels import Structure
+from warehouse.compute.search.structures import StructureBatch
 from warehouse.compute.search.symmetry import distinct_under_symmetry
 from warehouse.compute.search.templates import TemplateSet
 from warehouse.errors import WarehouseError
@@ -55,12 +56,22 @@ class Searcher:
         kinds, classes = np.nonzero(accepts & self._is_anchor_class)
         members = offsets_of(np.bincount(kinds, minlength=len(accepts))), classes.astype(np.int32)
         per_part = max(PAIRS_PER_PART // self._most_atoms**2 * 2, 1)
+        scratch = walk.Scratch(
+            frames=np.zeros(self._most_atoms, walk.FRAME),
+            site=np.zeros((self._most_atoms, 3)),
+            ones=np.ones(self._most_atoms),
+            screened=np.empty(len(self._atom_count) + 1, np.int32),
+        )
         found: list[Matches] = []
         waiting = 0
-        for index, structure in enumerate(batch):
+        is_wanted = np.asarray(accepts.any(axis=1))
+        for index in range(len(batch.ids)):
+            structure = batch.structure(index, is_wanted)
+            if structure.own_count == 0:
+                continue
             lookup = walk.Lookup(accepts, branches, run_offsets(structure.residue))
             try:
-                template, atoms = self._find(batch.ids[index], structure, lookup, members)
+                template, atoms = self._find(batch.ids[index], structure, lookup, members, scratch)
             except SearchLimitError as error:
                 failures.append(error)
                 continue
@@ -82,15 +93,10 @@ class Searcher:
         structure: Structure,
         lookup: walk.Lookup,
         members: tuple[np.ndarray, np.ndarray],
+        scratch: walk.Scratch,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The template and atoms of each match, by template and then by RMSD."""
         capacity = min(1 << (len(structure.kind) // 2).bit_length(), MAX_CANDIDATES)
-        scratch = walk.Scratch(
-            frames=np.zeros(self._most_atoms, walk.FRAME),
-            site=np.zeros((self._most_atoms, 3)),
-            ones=np.ones(self._most_atoms),
-            screened=np.empty(len(self._atom_count) + 1, np.int32),
-        )
         while True:
             index = index_structure(structure, self._plan, members, len(self.templates.classes))
             hits = empty_hits(capacity, self._most_atoms)

@@ -12,7 +12,8 @@ from warehouse.compute.columns import encode, list_array, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search.hits import mix
 from warehouse.compute.search.scores import score_matches
-from warehouse.compute.search.structures import Structure, StructureBatch
+from warehouse.compute.search.structure_kernels import Structure
+from warehouse.compute.search.structures import StructureBatch
 from warehouse.compute.search.templates import TemplateSet
 from warehouse.hashing import hash_bytes
 
@@ -55,11 +56,10 @@ def candidate_rows(
     # Each matched residue is known by the first of its atoms in the template.
     leading = np.empty(residue_count.sum(), np.int64)
     _leading_atoms(templates.offsets, templates.residue, matches.template, residue_count, leading)
-    atoms = matches.atom_index[leading] + np.repeat(
-        batch.atom_offsets[matches.structure], residue_count
-    )
+    structure = np.repeat(matches.structure, residue_count)
+    atoms = matches.atom_index[leading] + batch.atom_offsets[structure]
     copies = matches.symmetry_copy[leading]
-    labels, residue_keys = _describe_residues(batch, atoms, copies)
+    labels, residue_keys = _describe_residues(batch, structure, atoms, copies)
 
     used, template_code = np.unique(matches.template, return_inverse=True)
     template_ids = templates.ids.take(used)
@@ -91,10 +91,10 @@ def candidate_rows(
 
 
 def _describe_residues(
-    batch: StructureBatch, atoms: np.ndarray, copies: np.ndarray
+    batch: StructureBatch, structure: np.ndarray, atoms: np.ndarray, copies: np.ndarray
 ) -> tuple[pa.Array, np.ndarray]:
     """For the residue of each atom: a label such as `HIS 57 A`, and numbers that identify it."""
-    rows = batch.residue_row[atoms]
+    rows = batch.first_residue[structure] + batch.residue_index[atoms]
     names = pa.array([kind.residue_name for kind in batch.kinds]).take(batch.kind[atoms])
     number = batch.residues["residue_number"].to_numpy()[rows]
     code, codes = encode(batch.residues["insertion_code"].take(rows))
@@ -110,10 +110,11 @@ def _describe_residues(
         endings.take(copies),
         "",
     )
+    namesakes = batch.namesakes(structure, rows)
     keys = np.column_stack(
         [
             _hashes(batch.chains, "c")[chain] ^ _hashes(codes, "i")[code],
-            *(column.astype(np.uint64) for column in (number, copies, batch.namesakes[rows])),
+            *(column.astype(np.uint64) for column in (number, copies, namesakes)),
         ]
     )
     return pc.ascii_rtrim_whitespace(labels), keys

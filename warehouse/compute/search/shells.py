@@ -7,7 +7,7 @@ import numpy as np
 from warehouse.compute.jit import inlined, kernel
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
-from warehouse.compute.search.structures import Structure
+from warehouse.compute.search.structure_kernels import Structure
 
 
 class Points(NamedTuple):

@@ -1,13 +1,18 @@
 """Structures as arrays."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from warehouse.compute.columns import encode, encode_rows, positions, run_offsets
+from warehouse.compute.columns import decode_rows, encode, flatten, offsets_of, runs
 from warehouse.compute.search.matching import AtomKind
+from warehouse.compute.search.structure_kernels import (
+    Columns,
+    Structure,
+    choose_atoms,
+    gather_atoms,
+    number_kinds,
+)
 
 # The columns that a `StructureBatch` needs, by table.
 SEARCHED_COLUMNS = {
@@ -24,86 +29,96 @@ SEARCHED_COLUMNS = {
 }
 
 
-class Structure(NamedTuple):
-    """The atoms of one structure, then those of its symmetry copies. A residue's are adjacent."""
-
-    position: np.ndarray  # (atoms, 3)
-    kind: np.ndarray  # index into the batch's kinds
-    altloc: np.ndarray  # 0 where there is none
-    residue: np.ndarray  # rises from 0
-    own_count: int  # of the atoms that are not copies
-    atom_index: np.ndarray  # the stored atom that each atom is, or is a copy of
-    symmetry_copy: np.ndarray
-
-
 class StructureBatch:
     """Rows of `atoms`, `residues` and `symmetry_copies` for the same structures, as stored."""
 
     def __init__(self, atoms: pa.Table, residues: pa.Table, copies: pa.Table) -> None:
-        owner, names = encode(atoms["structure_id"])
-        self.atom_offsets = run_offsets(owner)
-        self.ids: list[str] = [names[code] for code in owner[self.atom_offsets[:-1]]]
-        owner, names = encode(residues["structure_id"])
-        first_residue = {names[owner[start]]: start for start in run_offsets(owner)[:-1]}
-        starts = np.array([first_residue[name] for name in self.ids], np.int32)
-
+        self.ids, self.atom_offsets = runs(atoms["structure_id"])
+        names, offsets = runs(residues["structure_id"])
+        order = {name: place for place, name in enumerate(names)}
+        places = np.array([order[name] for name in self.ids], np.intp)
+        self.first_residue, self._residue_count = offsets[places], np.diff(offsets)[places]
         self.residues = residues
-        self.residue_index = np.array(atoms["residue_index"].to_numpy())
-        self.residue_row = self.residue_index + np.repeat(starts, np.diff(self.atom_offsets))
-        self.position = positions(atoms)
-        parent, parents = encode(residues["parent_name"])
-        kind, kinds = encode_rows(
-            [
-                encode(atoms["residue_name"]),
-                (parent[self.residue_row], parents),
-                encode(atoms["atom_name"]),
-                encode(atoms["element"]),
-            ]
-        )
-        self.kind = np.array(kind)
-        self.kinds = [AtomKind(*row) for row in kinds]
-        altloc, altlocs = encode(atoms["altloc"])
-        self.altloc = np.array([ord(label or "\0") for label in altlocs], np.uint8)[altloc]
+        self.residue_index = _fixed(atoms["residue_index"].to_numpy())
         self.chain, self.chains = encode(residues["chain"])
-        self.namesakes = _namesakes(owner, self.chain, residues)
-        self._copies: dict[str, list[dict]] = {}
-        for copy in copies.to_pylist():
-            self._copies.setdefault(copy["structure_id"], []).append(copy)
+        self.kind = np.empty(atoms.num_rows, np.int32)
+        altloc, altlocs = encode(atoms["altloc"])
+        x, y, z = (_fixed(atoms[axis].to_numpy()) for axis in "xyz")
+        self._columns = Columns(
+            atom_offsets=self.atom_offsets,
+            first_residue=self.first_residue,
+            x=x,
+            y=y,
+            z=z,
+            kind=self.kind,
+            altloc=_fixed(altloc),
+            altloc_label=np.array([ord(label or "\0") for label in altlocs], np.int32),
+            residue_index=self.residue_index,
+            chain=_fixed(self.chain),
+            **self._arrange(copies),
+        )
+        self.kinds = self._number_kinds(atoms)
+        self._every_kind = np.ones(len(self.kinds), bool)
 
-    def __iter__(self) -> Iterator[Structure]:
-        return map(self.structure, range(len(self.ids)))
+    def structure(self, index: int, is_wanted: np.ndarray | None = None) -> Structure:
+        """All of a structure or, with a flag for each kind, the residues that have such an atom."""
+        is_wanted = self._every_kind if is_wanted is None else is_wanted
+        chosen = np.empty(self.atom_offsets[index + 1] - self.atom_offsets[index], np.int32)
+        own, total = choose_atoms(self._columns, index, is_wanted, chosen)
+        kind, altloc, residue, atom_index, symmetry_copy = np.empty((5, total), np.int32)
+        structure = Structure(
+            np.empty((total, 3)), kind, altloc, residue, own, atom_index, symmetry_copy
+        )
+        gather_atoms(self._columns, index, chosen, structure)
+        return structure
 
-    def structure(self, index: int) -> Structure:
-        own = slice(*self.atom_offsets[index : index + 2])
-        count = int(own.stop - own.start)
-        position, residue = self.position[own], self.residue_index[own]
-        atom_index, symmetry_copy = np.arange(count, dtype=np.int32), np.ones(count, np.int32)
-        kind, altloc = self.kind[own], self.altloc[own]
-        if self.ids[index] not in self._copies:
-            return Structure(position, kind, altloc, residue, count, atom_index, symmetry_copy)
-        parts = [(position, residue, atom_index, symmetry_copy)]
-        chain = self.chain[self.residue_row[own]]
-        for copy in self._copies[self.ids[index]]:
-            atoms = np.flatnonzero(chain == self.chains.index(copy["chain"])).astype(np.int32)
-            motion = np.reshape(copy["motion"], (3, 4))
-            moved = position[atoms] @ motion[:, :3].T + motion[:, 3]
-            lengths = np.diff(run_offsets(residue[atoms]))
-            renumbered = np.repeat(np.arange(1, len(lengths) + 1, dtype=np.int32), lengths)
-            number = np.full(len(atoms), copy["symmetry_copy"], np.int32)
-            parts.append((moved, parts[-1][1][-1] + renumbered, atoms, number))
-        position, residue, atom_index, symmetry_copy = map(np.concatenate, zip(*parts, strict=True))
-        kind, altloc = kind[atom_index], altloc[atom_index]
-        return Structure(position, kind, altloc, residue, count, atom_index, symmetry_copy)
+    def namesakes(self, structure: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For residues in these structures: how many earlier ones have their chain and number.
+
+        Archive files have none.
+        """
+        owners = np.unique(structure)
+        first, counts = self.first_residue[owners], self._residue_count[owners]
+        starts = offsets_of(counts)[:-1]
+        places = np.arange(counts.sum())
+        others = places + np.repeat(first - starts, counts)
+        code, _ = encode(self.residues["insertion_code"].take(others))
+        number = self.residues["residue_number"].to_numpy()[others]
+        columns = (code, number, self.chain[others], np.repeat(owners, counts))
+        order = np.lexsort(columns)
+        is_first = np.ones(len(order), bool)
+        is_first[1:] = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
+        earlier = np.empty_like(order)
+        earlier[order] = places - np.maximum.accumulate(places * is_first)
+        return earlier[rows + (starts - first)[np.searchsorted(owners, structure)]]
+
+    def _arrange(self, copies: pa.Table) -> dict[str, np.ndarray]:
+        """The copies' fields of `Columns`, in the order of the structures."""
+        owner = pc.index_in(copies["structure_id"], pa.array(self.ids, pa.string())).to_numpy()
+        copies = copies.take(np.argsort(owner, kind="stable"))
+        chain = pc.index_in(copies["chain"], pa.array(self.chains, pa.string()))
+        return {
+            "copy_offsets": offsets_of(np.bincount(owner, minlength=len(self.ids))),
+            "copy_chain": np.array(chain.to_numpy()),
+            "copy_number": np.array(copies["symmetry_copy"].to_numpy()),
+            "copy_motion": flatten(copies["motion"]).reshape(-1, 3, 4),
+        }
+
+    def _number_kinds(self, atoms: pa.Table) -> list[AtomKind]:
+        fields = [atoms["residue_name"], self.residues["parent_name"]]
+        codes, values = zip(
+            *map(encode, [*fields, atoms["atom_name"], atoms["element"]]), strict=True
+        )
+        codes, sizes = tuple(map(_fixed, codes)), tuple(map(len, values))
+        keys, count = np.empty(2**11, np.int64), -1
+        while count < 0:
+            keys = np.empty(8 * len(keys), np.int64)
+            slots = np.full(2 * len(keys), -1, np.int32)
+            count = number_kinds(self._columns, codes, sizes, slots, keys)
+        return [AtomKind(*row) for row in decode_rows(keys[:count], values)]
 
 
-def _namesakes(owner: np.ndarray, chain: np.ndarray, residues: pa.Table) -> np.ndarray:
-    """How many earlier residues have each one's chain, number and code. Archive files have none."""
-    code, _ = encode(residues["insertion_code"])
-    columns = (code, residues["residue_number"].to_numpy(), chain, owner)
-    order = np.lexsort(columns)
-    is_first = np.ones(len(order), bool)
-    is_first[1:] = np.any([np.diff(column[order]) != 0 for column in columns], axis=0)
-    places = np.arange(len(order))
-    counts = np.empty_like(order)
-    counts[order] = places - np.maximum.accumulate(places * is_first)
-    return counts
+def _fixed(values: np.ndarray) -> np.ndarray:
+    """Read-only, as Arrow's own arrays are, so that a kernel is compiled for one type only."""
+    values.flags.writeable = False
+    return values

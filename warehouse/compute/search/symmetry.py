@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warehouse.compute.search.structures import Structure
+from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.search.templates import TemplateSet
 
 SAME_SIZE = 0.02  # Å; files give their operators to about five digits

@@ -9,7 +9,7 @@ from warehouse.compute.search.hits import Hits, find_slot, hit_key, record_hit
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
 from warehouse.compute.search.shells import Grid, Points, Shells, build_shell, first_lanes
-from warehouse.compute.search.structures import Structure
+from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.superposition import least_squares, moments, must_exceed, squared_distance
 
 DONE, TABLE_FULL, TOO_MANY_STEPS = 0, 1, 2

@@ -54,7 +54,7 @@ class Environments:
 
     def _describe(self, index: int, rows: np.ndarray) -> np.ndarray:
         structure = self._batch.structure(index)
-        first_row = self._batch.residue_row[self._batch.atom_offsets[index]]
+        first_row = self._batch.first_residue[index]
         wanted, own = rows - first_row, structure.residue[structure.own_count - 1] + 1
         starts = run_offsets(structure.residue)[:-1]
         weights = self._weight[structure.kind]

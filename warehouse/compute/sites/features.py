@@ -49,7 +49,7 @@ class Describer:
         ids = rows["structure_id"].cast(pa.string())
         structure = np.repeat(pc.index_in(ids, pa.array(batch.ids)).to_numpy(), counts)
         residue = flatten(rows["residue_indexes"])
-        residue_row = residue + batch.residue_row[batch.atom_offsets[structure]]
+        residue_row = residue + batch.first_residue[structure]
         chain = batch.chain[residue_row] + (flatten(rows["symmetry_copies"]).astype(np.int64) << 32)
 
         features = np.empty((rows.num_rows, len(FEATURES)), np.float32)

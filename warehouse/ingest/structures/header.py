@@ -8,7 +8,11 @@ from typing import Any, NamedTuple
 
 import gemmi
 
-_PREDICTOR = re.compile(rb"ALPHAFOLD \w+ V[\d.]+ PREDICTION|^PARENT N/A|ESMFOLD V\d", re.MULTILINE)
+# Apart, since a pattern is found ten times as fast if it starts with fixed text.
+_PREDICTORS = [
+    re.compile(pattern)
+    for pattern in (rb"ALPHAFOLD \w+ V[\d.]+ PREDICTION", rb"\nPARENT N/A", rb"ESMFOLD V\d")
+]
 _DBREF = re.compile(rb"\nDBREF[ 12].*")
 _REVDAT = re.compile(rb"\nREVDAT.{7}(\d\d-[A-Z]{3}-\d\d)")
 
@@ -42,7 +46,9 @@ def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text:
         head = text[: max(text.find(b"\nATOM"), 0)]
         revisions = [_date(day.decode(), "%d-%b-%y") for day in _REVDAT.findall(head)]
         uniprot = _pdb_references(head)
-        names_a_predictor = b"REVDAT" not in head and bool(_PREDICTOR.search(head))
+        names_a_predictor = b"REVDAT" not in head and any(
+            p.search(b"\n" + head) for p in _PREDICTORS
+        )
     else:
         history = block.find_values("_pdbx_audit_revision_history.revision_date")
         revisions = [_date(day) for day in history]

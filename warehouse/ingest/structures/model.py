@@ -33,6 +33,10 @@ def unpack(packed: int | np.integer) -> str:
     return np.uint64(packed).tobytes().rstrip(b"\0").decode("latin-1").strip()
 
 
+_STANDARD = np.array([pack(name) for name in PARENTS])
+_STANDARD_ORDER = np.argsort(_STANDARD)
+
+
 class Atoms(NamedTuple):
     position: np.ndarray  # float32, (atoms, 3)
     name: np.ndarray
@@ -115,13 +119,17 @@ def _packed(characters: np.ndarray) -> np.ndarray:
 
 
 def _parents(structure: gemmi.Structure, names: np.ndarray, is_atom: np.ndarray) -> np.ndarray:
-    declared = {pack(mod.res_id.name): mod.parent_comp_id for mod in structure.mod_residues}
-    distinct, first, inverse = np.unique(names, return_index=True, return_inverse=True)
-    parents = [
-        _parent(name, declared.get(name), is_standard_record)
-        for name, is_standard_record in zip(distinct.tolist(), is_atom[first].tolist(), strict=True)
-    ]
-    return np.array(parents, np.int8)[inverse]
+    places = np.searchsorted(_STANDARD, names, sorter=_STANDARD_ORDER)
+    parents = _STANDARD_ORDER.take(places, mode="clip")
+    if len(others := np.flatnonzero(_STANDARD[parents] != names)):
+        declared = {pack(mod.res_id.name): mod.parent_comp_id for mod in structure.mod_residues}
+        of_name = {}
+        pairs = list(zip(names[others].tolist(), is_atom[others].tolist(), strict=True))
+        for name, is_atom_record in pairs:
+            if name not in of_name:
+                of_name[name] = _parent(name, declared.get(name), is_atom_record)
+        parents[others] = [of_name[name] for name, _ in pairs]
+    return parents.astype(np.int8)
 
 
 @functools.lru_cache(maxsize=10_000)

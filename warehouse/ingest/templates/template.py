@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from warehouse.errors import WarehouseError
 from warehouse.hashing import hash_bytes
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 
 MAX_ATOMS = 200
 MAX_RESIDUES = 24
+MAX_LIMIT = 20.0  # Å
 
 
 class TemplateAtom(NamedTuple):
@@ -37,6 +39,26 @@ class Limits(NamedTuple):
     tolerance: float = 2.0
     max_tolerance: float = 2.0
     max_rmsd: float = 2.0
+
+
+class LimitOptions(NamedTuple):
+    """The limits that the user gave. The others keep their template's default."""
+
+    tolerance: float | None = None
+    max_tolerance: float | None = None
+    max_rmsd: float | None = None
+
+    def check(self) -> None:
+        for name, value in self._asdict().items():
+            if value is not None and not 0 < value <= MAX_LIMIT:
+                raise WarehouseError(
+                    f"{name} must be over 0 and at most {MAX_LIMIT:g} Å, not {value}"
+                )
+
+    def apply(self, default: Limits) -> Limits:
+        tolerance = self.tolerance or default.tolerance
+        ceiling = self.tolerance or default.max_tolerance
+        return Limits(tolerance, self.max_tolerance or ceiling, self.max_rmsd or default.max_rmsd)
 
 
 @dataclass
@@ -96,7 +118,5 @@ def template_tables(templates: Sequence[Template], revision: int = 0) -> tuple[p
         for number, atom in enumerate(template.atoms, start=1)
     ]
     schema = TEMPLATE_ATOMS.arrow_schema
-    columns = dict(zip(schema.names, zip(*atoms, strict=True), strict=False))
-    return TEMPLATES.from_records(rows), pa.table(
-        columns, schema
-    ) if atoms else schema.empty_table()
+    columns = list(zip(*atoms, strict=True)) or [()] * len(schema)
+    return TEMPLATES.from_records(rows), pa.table(columns, schema=schema)

@@ -12,7 +12,6 @@ from warehouse.compute.search import TemplateSet
 from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.sql import Session
 from warehouse.store import Snapshot
-from warehouse.store.tables.site_models import SITE_MODELS
 from warehouse.store.tables.sites import CANDIDATES, TEMPLATE_ATOMS, TEMPLATES
 
 
@@ -72,10 +71,3 @@ def read_templates(snapshot: Snapshot, ids: Sequence[str] | None = None) -> Temp
     return TemplateSet.from_tables(
         *(snapshot.read(t, keys=ids) for t in (TEMPLATES, TEMPLATE_ATOMS))
     )
-
-
-def read_models(snapshot: Snapshot, ids: Sequence[str] | None) -> pa.Table:
-    """The models of these templates that were fitted on all labels."""
-    parts = snapshot.read_parts(SITE_MODELS, SITE_MODELS.column_names, keys=ids)
-    kept = [rows.filter(pc.field("split_kind") == "all") for rows in parts]
-    return pa.concat_tables([SITE_MODELS.from_records([]), *kept])

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from warehouse.compute.sites.models import MATCH_COLUMNS, learned_scores
 from warehouse.sql import connect
 from warehouse.steps.sites import SCORES_STEP
-from warehouse.steps.sites.labelled import read_models, read_templates
+from warehouse.steps.sites.labelled import read_templates
+from warehouse.steps.sites.stored_models import read_models
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
 from warehouse.store.tables.site_models import CANDIDATE_SCORES, MATCH_TABLES
