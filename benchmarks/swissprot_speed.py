@@ -7,24 +7,18 @@ The file repeats 1,515 real E. coli entries under new accessions, in no order, a
 
 import gzip
 import itertools
-import os
 import random
 import re
-import resource
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import loky
-import numpy as np
 from Bio import SwissProt
 from isal import igzip
 
-from benchmarks.common import data_folder
-from warehouse import Warehouse
+from benchmarks.common import Stopwatch, data_folder, run_warehouse
 
-BIOPYTHON_ENTRIES = 15_150  # its time per entry does not depend on the file's size
+BIOPYTHON_ENTRIES = 45_450  # its time per entry does not depend on the file's size
 
 
 def write_flat_file(source: Path, target: Path, count: int) -> None:
@@ -36,34 +30,24 @@ def write_flat_file(source: Path, target: Path, count: int) -> None:
             stream.write(f"{before}X{number:07d}{after}")
 
 
-def clocks() -> np.ndarray:
-    """Seconds on the wall, and of CPU in this process and in workers that have ended."""
-    return np.array([time.perf_counter(), sum(os.times()[:4])])
-
-
 def compare(count: int = 570_000) -> tuple[float, float]:
     """The seconds of our ingest, and of Biopython's loop scaled to as many entries."""
-    data = data_folder()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "proteins.dat.gz")
-        write_flat_file(Path(data, "proteins/flat/ecoli_iML1515_2017.dat.gz"), path, count)
+        write_flat_file(data_folder() / "proteins/flat/ecoli_iML1515_2017.dat.gz", path, count)
+        peer = Stopwatch()
+        parsed = parse_with_biopython(path, peer)
+        ours = run_warehouse(Path(folder, "store"), "ingest", "proteins", path, cores=2)
+        parsed += parse_with_biopython(path, peer)  # before and after, as a machine's speed drifts
+    theirs = peer.wall / parsed * count
+    print(f"{count:,} entries in {ours.seconds:.1f} s and {ours.peak_gb:.2f} GB")
+    print(f"Biopython: {theirs:.1f} s, which is {theirs / ours.seconds:.1f} times as long")
+    return ours.seconds, theirs
 
-        start = clocks()
-        with gzip.open(path, "rt") as stream:
-            parsed = sum(1 for _ in itertools.islice(SwissProt.parse(stream), BIOPYTHON_ENTRIES))
-        theirs = (clocks() - start) / parsed * 1e3
 
-        start = clocks()
-        batch = Warehouse(Path(folder, "store"), jobs=2).ingest_proteins(path)
-        loky.get_reusable_executor(reuse=True).shutdown()
-        ours = (clocks() - start) / count * 1e3
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak >> (20 if sys.platform == "darwin" else 10)
-    print(f"{batch} in {ours[0] * count / 1e3:.0f} s; the main process peaked at {megabytes:,} MB")
-    for clock, their_ms, our_ms in zip(("wall", "CPU"), theirs, ours, strict=True):
-        ratio = their_ms / our_ms
-        print(f"{clock} ms an entry: Biopython {their_ms:.3f}, ingest {our_ms:.3f} ({ratio:.1f}×)")
-    return ours[0] * count / 1e3, theirs[0] * count / 1e3
+def parse_with_biopython(path: Path, watch: Stopwatch) -> int:
+    with watch, gzip.open(path, "rt") as stream:
+        return sum(1 for _ in itertools.islice(SwissProt.parse(stream), BIOPYTHON_ENTRIES))
 
 
 if __name__ == "__main__":

@@ -25,8 +25,6 @@ Result = TypeVar("Result")
 _WORKER_ENVIRONMENT = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
 )
-# Or glibc would hand each large array back to the system, and fault the next one in page by page.
-_WORKER_ENVIRONMENT |= {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 # loky would take the libraries that a worker loads for a leak, and restart it with a warning.
 _WORKER_ENVIRONMENT |= {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 

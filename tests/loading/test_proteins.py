@@ -5,6 +5,7 @@ import pytest
 from warehouse import BatchError, Warehouse
 from warehouse.ingest import proteins as reading
 from warehouse.loading import proteins as loading
+from warehouse.loading import staging
 
 ENTRY = """\
 ID   TEST_ECOLI              Reviewed;           5 AA.
@@ -40,6 +41,8 @@ def test_many_chunks_workers_and_files_give_the_same_rows(warehouse, sample, tmp
     monkeypatch.setattr(reading, "CHUNK_CHARACTERS", 50_000)
     monkeypatch.setattr(loading, "MIN_PARALLEL_CHUNKS", 0)
     monkeypatch.setattr(loading, "PROTEINS_PER_FILE", 16)
+    monkeypatch.setattr(staging, "RUN_BYTES", 30_000)
+    monkeypatch.setattr(staging, "PAGE_ENTRIES", 5)
     parallel = Warehouse(tmp_path / "parallel", jobs=2)
     parallel.ingest_proteins(sample / "proteins.dat.gz")
     for query in ("from proteins order by 1", "from protein_features order by 1, 2"):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from warehouse.errors import InputError
@@ -29,7 +30,7 @@ PROTEIN_SUFFIXES = (
     ".json",
     *TABLE_SUFFIXES,
 )
-CHUNK_CHARACTERS = 2**22
+CHUNK_CHARACTERS = 2**23
 CHUNK_RECORDS = 2000
 
 _PARSERS = {module.ENTRY_START: module.parse_entry for module in (swissprot, fasta)}
@@ -70,7 +71,7 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
         while block := stream.read(CHUNK_CHARACTERS):
             if cut := text.rfind("\n" + entry_start) + 1:
                 yield Chunk(path, entry_start, line, text[:cut])
-                line += text.count("\n", 0, cut)
+                line += int(np.count_nonzero(_codes(text)[:cut] == ord("\n")))
             elif len(text) > MAX_ENTRY_CHARACTERS:
                 raise InputError(path, long_entry(line))
             text = text[cut:] + block
@@ -87,16 +88,34 @@ def parse_chunk(chunk: Chunk) -> pa.Table:
 
 def _parse_text(chunk: Chunk) -> list[Record]:
     parse = _PARSERS[chunk.entry_start]
-    records, line = [], chunk.first_line
-    for entry in re.split(f"\n(?={chunk.entry_start})", chunk.text):
+    records = []
+    for line, entry in _split(chunk):
         try:
             record = parse(entry)
         except ValueError as error:
             raise InputError(chunk.path, f"line {line}: {error}") from error
         record["line"] = line
         records.append(record)
-        line += entry.count("\n") + 1
     return records
+
+
+def _split(chunk: Chunk) -> Iterator[tuple[int, str]]:
+    """Each entry's line number and text."""
+    text, start = chunk.text, chunk.entry_start
+    codes = _codes(text)
+    breaks = np.flatnonzero(codes[:-1] == ord("\n"))
+    lines = np.flatnonzero(codes[breaks + 1] == ord(start[0]))
+    line, first = chunk.first_line, 0
+    for number, end in zip(lines.tolist(), breaks[lines].tolist(), strict=True):
+        if text.startswith(start, end + 1):
+            yield line, text[first:end]
+            line, first = chunk.first_line + number + 1, end + 1
+    yield line, text[first:]
+
+
+def _codes(text: str) -> np.ndarray:
+    """A byte for each character, in which NumPy finds lines several times as fast as `str` does."""
+    return np.frombuffer(text.encode("latin-1", "replace"), np.uint8)
 
 
 def read_proteins(path: Path) -> pa.Table:

@@ -24,6 +24,10 @@ ENTRY_SCHEMA = pa.schema(
 )
 
 _COLUMNS = ENTRY_SCHEMA.names
+_LINE, _SEQUENCE, _LENGTH, _SEQUENCE_HASH, _CONTENT_HASH, _DATE = map(
+    _COLUMNS.index, ("line", "sequence", "length", "sequence_hash", "content_hash", "revised_on")
+)
+_ROW_TYPE = pa.struct(ENTRY_SCHEMA.set(_DATE, pa.field("revised_on", pa.string())))  # as ISO text
 _NOT_BASES = str.maketrans("", "", "ACGTUN")
 
 
@@ -54,18 +58,18 @@ def entry_rows(records: list[Record]) -> pa.Table:
     """Rows of `ENTRY_SCHEMA`. Each record has at least accession, origin, sequence and line."""
     rows = []
     for record in records:
-        row = dict(record)
-        line, sequence = row.pop("line"), row.pop("sequence")
-        if len(row["accession"]) > MAX_ID_LENGTH:
-            raise ValueError(f"line {line}: the id is past the limit of {MAX_ID_LENGTH} characters")
-        row["sequence_hash"] = hash_bytes(sequence.encode())
-        row["content_hash"] = hash_bytes(ascii([*map(row.get, _COLUMNS)]).encode())
-        row.update(line=line, sequence=sequence, length=len(sequence))
-        rows.append(row)
-    # Dates come as ISO text.
-    date = ENTRY_SCHEMA.get_field_index("revised_on")
-    as_text = ENTRY_SCHEMA.set(date, pa.field("revised_on", pa.string()))
-    return pa.Table.from_pylist(rows, as_text).cast(ENTRY_SCHEMA)
+        if len(record["accession"]) > MAX_ID_LENGTH:
+            raise ValueError(
+                f"line {record['line']}: the id is past the limit of {MAX_ID_LENGTH} characters"
+            )
+        row = [*map(record.get, _COLUMNS)]
+        line, sequence = row[_LINE], row[_SEQUENCE]
+        row[_LINE] = row[_SEQUENCE] = None  # where an entry stands is no part of its content
+        row[_SEQUENCE_HASH] = hash_bytes(sequence.encode())
+        row[_CONTENT_HASH] = hash_bytes(ascii(row).encode())
+        row[_LINE], row[_SEQUENCE], row[_LENGTH] = line, sequence, len(sequence)
+        rows.append(tuple(row))
+    return pa.Table.from_struct_array(pa.array(rows, _ROW_TYPE)).cast(ENTRY_SCHEMA)
 
 
 def long_entry(line: int) -> str:

@@ -4,8 +4,10 @@ Most of an entry is citations and cross-references that are not stored. The pars
 blocks that it needs, and never loops over the other lines.
 """
 
+import functools
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 
 from warehouse.ingest.sequences import Record, clean_sequence
@@ -20,6 +22,7 @@ _COMMENT = re.compile(r"-!- (SUBUNIT|SUBCELLULAR LOCATION):(.*(?:\nCC    .*)*)")
 _PDB_ID = re.compile(r"\nDR   PDB; (\w+);")
 _KEYWORDS = re.compile(r"\nKW   (.*(?:\nKW   .*)*)")
 _FEATURE = re.compile(rf"\nFT   ({'|'.join(FEATURE_KINDS)}) +(.*(?:\nFT    .*)*)")
+_TERMINATOR = re.compile(r"//(?<=\n//)")  # slashes are rarer than line breaks
 _STATED_LENGTH = re.compile(r"SQ   SEQUENCE +(\d+) AA")
 
 _WRAP_AT_HYPHEN = re.compile(r"(?<=\S-)\n(?!(?:and|or|to)\b)", re.I)
@@ -58,10 +61,10 @@ def parse_entry(text: str) -> Record:
 
 def _sequence(text: str) -> tuple[int, str]:
     """Where the SQ block starts, and its residues."""
-    end = text.find("\n//")
-    if end < 0:
+    if not (terminator := _TERMINATOR.search(text)):
         raise ValueError("is truncated: it does not end with //")
-    if rest := _stray_text(text[end + 3 :]):
+    end = terminator.start() - 1
+    if rest := _stray_text(text[terminator.end() :]):
         raise ValueError(f"is followed by text that is no entry: {rest[:40]!r}")
     start = text.rfind("\nSQ   ", 0, end)
     heading, _, residues = text[start + 1 : end].partition("\n")
@@ -86,7 +89,6 @@ def _head(text: str) -> Record:
     if not accessions:
         raise ValueError("has no AC line")
     description = _untagged(_unwrap(lines["DE"]))
-    taxon = _TAXON.match("".join(lines["OX"]))
     gene_names, locus_tags = _genes(_untagged(_unwrap(lines["GN"])))
     return {
         "accession": accessions[0],
@@ -97,9 +99,17 @@ def _head(text: str) -> Record:
         "ec": list(dict.fromkeys(EC_NUMBER.findall(description))),
         "gene_names": gene_names,
         "locus_tags": locus_tags,
-        "organism": _untagged(_unwrap(lines["OS"])).removesuffix(".") or None,
+        **_organism(tuple(lines["OS"]), tuple(lines["OC"]), "".join(lines["OX"])),
+    }
+
+
+@functools.lru_cache(maxsize=2**14)  # about as many as Swiss-Prot has
+def _organism(names: Sequence[str], lineage: Sequence[str], taxonomy: str) -> Record:
+    taxon = _TAXON.match(taxonomy)
+    return {
+        "organism": _untagged(_unwrap(names)).removesuffix(".") or None,
         "taxon_id": int(taxon[1]) if taxon else None,
-        "lineage": _items(_unwrap(lines["OC"])),
+        "lineage": _items(_unwrap(lineage)),
     }
 
 
@@ -135,19 +145,24 @@ def parse_feature(accession: str, number: int, kind: str, text: str) -> tuple:
         raise ValueError(f"{accession} has a {kind} at no readable position: {text[:40]!r}")
     isoform, first, last = place.groups()
     last = first if last is None else last
-    span = int(first) if first else None, int(last) if last else None
-    rest = text[place.end() :]
-    if '="' in rest:
-        qualifiers = dict(_QUALIFIER.findall(rest))
+    note, ligand, ligand_id, tags = _describe_feature(text[place.end() :])
+    first, last = int(first) if first else None, int(last) if last else None
+    return accession, number, kind, isoform, first, last, note, ligand, ligand_id, tags
+
+
+@functools.lru_cache(maxsize=256)  # neighbours often differ only in their position
+def _describe_feature(text: str) -> tuple:
+    """Its note, ligand, ligand id and evidence tags."""
+    ligand = ligand_id = None
+    if '="' in text:
+        qualifiers = dict(_QUALIFIER.findall(text))
         note, evidence = qualifiers.get("note"), qualifiers.get("evidence")
-        ligand_id = qualifiers.get("ligand_id")
-        ligand = qualifiers.get("ligand"), ligand_id and ligand_id.removeprefix("ChEBI:")
+        ligand, ligand_id = qualifiers.get("ligand"), qualifiers.get("ligand_id")
     else:
-        pieces = _TAGS.split(rest)
+        pieces = _TAGS.split(text)
         note, evidence = "".join(pieces[::2]).strip(". "), ", ".join(pieces[1::2])
-        ligand = None, None
     tags = evidence.split(", ") if evidence else []
-    return accession, number, kind, isoform, *span, note or None, *ligand, tags
+    return note or None, ligand, ligand_id and ligand_id.removeprefix("ChEBI:"), tags
 
 
 def parse_name(description: str) -> str | None:
@@ -171,6 +186,7 @@ def _genes(text: str) -> tuple[list[str], list[str]]:
     return names, locus_tags
 
 
+@functools.lru_cache(maxsize=2**14)
 def _date(line: str) -> str:
     try:
         day, month, year = _DATE.findall(line)[0]
@@ -195,7 +211,7 @@ def _unwrap_block(block: str, code: str) -> str:
     return _unwrap([line.strip() for line in block.split("\n" + code)])
 
 
-def _unwrap(lines: list[str]) -> str:
+def _unwrap(lines: Sequence[str]) -> str:
     """Join wrapped lines. A break after a hyphen splits a word, unless as in `homo- and`."""
     text = "\n".join(lines)
     if "-\n" in text:

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError
-from warehouse.ingest.files import Source
 from warehouse.ingest.proteins import (
     CHUNK_CHARACTERS,
     PROTEIN_SUFFIXES,
@@ -27,8 +27,7 @@ from warehouse.store.writer import Merged
 from warehouse.tasks import run_tasks
 
 PROTEINS_PER_FILE = 50_000
-MIN_PARALLEL_CHUNKS = 16  # fewer are parsed in the time that workers take to start
-TYPICAL_COMPRESSION = 6
+MIN_PARALLEL_CHUNKS = 6  # fewer are parsed in the time that workers take to start
 
 _RANKS = {"labels": 0, "fasta": 1, "table": 2, "swissprot": 3}
 
@@ -40,7 +39,7 @@ def load_proteins(
 ) -> Batch:
     """Store the entries of FASTA files, and of UniProt's flat files, XML, JSON and tables."""
     batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
-    sizes = [_expected_chunks(source) for source in batch.sources]
+    sizes = [source.size / CHUNK_CHARACTERS for source in batch.sources]
     results = run_tasks(
         _parse,
         _chunks(batch),
@@ -57,8 +56,9 @@ def load_proteins(
                 # Chunks finish in any order, and the file's first fault is the one to report.
                 faults[result.path] = line
                 batch.failures = [f for f in batch.failures if f.path != result.path] + [result]
-        refuse_conflicts(batch, staged.index(), "accession", "sequence_hash", "sequences")
-        batch.count(store_proteins(writer, staged, from_good_files(batch, staged.index())))
+        index = staged.index()
+        refuse_conflicts(batch, index, "accession", "sequence_hash", "sequences")
+        batch.count(store_proteins(writer, staged, from_good_files(batch, index)))
     return batch
 
 
@@ -83,11 +83,15 @@ def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merg
     replaced = written.filter(~is_new)["accession"].to_list()
     for table in (PROTEINS, PROTEIN_FEATURES):
         writer.retire(table, "accession", replaced)
-    for part in written.iter_slices(PROTEINS_PER_FILE):
-        entries = staged.take(part["row"]).sort_by("accession")
+
+    def store(part: pl.DataFrame) -> None:
+        entries = staged.take(part["row"])
         writer.add(PROTEINS, entries)
         features = pc.list_flatten(entries["features"].combine_chunks())
         writer.add(PROTEIN_FEATURES, pa.Table.from_struct_array(features))
+
+    with ThreadPoolExecutor(2) as threads:  # Arrow works without the GIL
+        list(threads.map(store, written.iter_slices(PROTEINS_PER_FILE)))
     return Merged(len(written) - len(replaced), len(replaced), len(both) - len(written))
 
 
@@ -101,12 +105,6 @@ def warn_of_kept_sequences(ignored: pl.DataFrame, reason: str) -> None:
             len(rows),
             reason,
         )
-
-
-def _expected_chunks(source: Source) -> float:
-    factor = TYPICAL_COMPRESSION if source.path.suffix.lower() == ".gz" else 1
-    size = source.path.stat().st_size if source.path.exists() else 0
-    return size * factor / CHUNK_CHARACTERS
 
 
 def _chunks(batch: Batch) -> Iterator[Chunk]:
