@@ -96,15 +96,18 @@ def _thread_pools(module_count: int) -> Any:
 
 
 def split_by_size(
-    items: Iterable[Task], size: Callable[[Task], float], limit: float
+    items: Iterable[Task],
+    size: Callable[[Task], float],
+    limit: float,
+    is_good_end: Callable[[Task], bool] = lambda _: False,
 ) -> Iterator[list[Task]]:
-    """`items` in runs whose sizes just reach `limit`."""
+    """`items` in runs whose sizes just reach `limit`, or half of it at a good end."""
     part: list[Task] = []
     total = 0.0
     for item in items:
         part.append(item)
         total += size(item)
-        if total >= limit:
+        if total >= limit or (2 * total >= limit and is_good_end(item)):
             yield part
             part, total = [], 0
     if part:

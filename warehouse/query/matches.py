@@ -55,17 +55,15 @@ def find_matches(
     jobs: int | None,
 ) -> tuple[pa.Table, list[WarehouseError]]:
     """The selected rows, with each one's `atom_indexes` and `symmetry_copies`; and what failed."""
-    atoms_per_task = TASK_WORK // (templates.rows.num_rows + TEMPLATES_PER_READ)
     tasks = [
         Task(
-            snapshot.narrowed(TABLES, [t.structure_id for t in part]),
+            snapshot.narrowed(TABLES, [target.structure_id for target in part]),
             part,
             templates,
             selection,
             settings,
         )
-        for _, group in itertools.groupby(targets, lambda target: target.path is None)
-        for part in split_by_size(group, lambda target: target.atoms, atoms_per_task)
+        for part in _parts(snapshot, targets, templates)
     ]
     selected: list[pa.Table] = []
     failures: list[WarehouseError] = []
@@ -82,6 +80,16 @@ def find_matches(
         selected.append(select(parts, templates, selection))
     rows = pa.concat_tables(selected or [select([], templates, selection)])
     return rows, sorted(failures, key=str)
+
+
+def _parts(
+    snapshot: Snapshot, targets: Sequence[Target], templates: Templates
+) -> Iterator[list[Target]]:
+    """The targets of each task, all stored or all files."""
+    limit = TASK_WORK // (templates.rows.num_rows + TEMPLATES_PER_READ)
+    ends = {file.last for file in snapshot.files(ATOMS)}  # or two tasks would decode one file
+    for _, group in itertools.groupby(targets, lambda target: target.path is None):
+        yield from split_by_size(group, lambda t: t.atoms, limit, lambda t: t.structure_id in ends)
 
 
 def _search(task: Task) -> tuple[Found | pa.Table | None, list]:
