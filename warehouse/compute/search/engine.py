@@ -1,19 +1,19 @@
 """Search batches of structures with a set of templates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from warehouse.compute.columns import offsets_of, run_offsets
+from warehouse.compute.columns import offsets_of
 from warehouse.compute.search import walk
-from warehouse.compute.search.hits import empty_hits
-from warehouse.compute.search.matching import Matcher, branch
+from warehouse.compute.search.hits import Hits
+from warehouse.compute.search.matching import AtomKind, Matcher, branch
 from warehouse.compute.search.plan import make_plan
 from warehouse.compute.search.rows import Matches, candidate_rows
-from warehouse.compute.search.shells import index_structure
 from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.search.structures import StructureBatch
+from warehouse.compute.search.sweep import Kinds, next_with_hits
 from warehouse.compute.search.symmetry import distinct_under_symmetry
 from warehouse.compute.search.templates import TemplateSet
 from warehouse.errors import WarehouseError
@@ -51,30 +51,11 @@ class Searcher:
 
     def search(self, batch: StructureBatch, failures: list[SearchLimitError]) -> Iterator[pa.Table]:
         """Yield rows of `candidates`. A structure past a limit adds to `failures` instead."""
-        accepts = self._matcher.table(batch.kinds)
-        branches = np.array([branch(kind.name) for kind in batch.kinds], np.uint8)
-        kinds, classes = np.nonzero(accepts & self._is_anchor_class)
-        members = offsets_of(np.bincount(kinds, minlength=len(accepts))), classes.astype(np.int32)
         per_part = max(PAIRS_PER_PART // self._most_atoms**2 * 2, 1)
-        scratch = walk.Scratch(
-            frames=np.zeros(self._most_atoms, walk.FRAME),
-            site=np.zeros((self._most_atoms, 3)),
-            ones=np.ones(self._most_atoms),
-            screened=np.empty(len(self._atom_count) + 1, np.int32),
-        )
         found: list[Matches] = []
         waiting = 0
-        is_wanted = np.asarray(accepts.any(axis=1))
-        for index in range(len(batch.ids)):
-            structure = batch.structure(index, is_wanted)
-            if structure.own_count == 0:
-                continue
-            lookup = walk.Lookup(accepts, branches, run_offsets(structure.residue))
-            try:
-                template, atoms = self._find(batch.ids[index], structure, lookup, members, scratch)
-            except SearchLimitError as error:
-                failures.append(error)
-                continue
+        for index, structure, hits in self._structures_with_hits(batch, failures):
+            template, atoms = self._distinct(structure, hits)
             for start in range(0, len(template), per_part):
                 part = slice(start, start + per_part)
                 found.append(
@@ -87,32 +68,44 @@ class Searcher:
         if found:
             yield candidate_rows(self.templates, batch, found)
 
-    def _find(
-        self,
-        structure_id: str,
-        structure: Structure,
-        lookup: walk.Lookup,
-        members: tuple[np.ndarray, np.ndarray],
-        scratch: walk.Scratch,
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The template and atoms of each match, by template and then by RMSD."""
-        capacity = min(1 << (len(structure.kind) // 2).bit_length(), MAX_CANDIDATES)
-        while True:
-            index = index_structure(structure, self._plan, members, len(self.templates.classes))
-            hits = empty_hits(capacity, self._most_atoms)
-            status, culprit = walk.find_hits(
-                structure, self._plan, lookup, *index, scratch, hits, MAX_STEPS
+    def _structures_with_hits(
+        self, batch: StructureBatch, failures: list[SearchLimitError]
+    ) -> Iterator[tuple[int, Structure, Hits]]:
+        kinds = self._describe(batch.kinds)
+        scratch = walk.Scratch(
+            frames=np.zeros(self._most_atoms, walk.FRAME),
+            site=np.zeros((self._most_atoms, 3)),
+            ones=np.ones(self._most_atoms),
+            screened=np.empty(len(self._atom_count) + 1, np.int32),
+        )
+        index = -1
+        while index < len(batch.ids) - 1:
+            index, structure, hits, status, culprit = next_with_hits(
+                batch.columns, index + 1, kinds, self._plan, scratch, MAX_CANDIDATES, MAX_STEPS
             )
             if status == walk.DONE:
-                break
-            if status == walk.TABLE_FULL and capacity < MAX_CANDIDATES:
-                capacity = min(capacity * 8, MAX_CANDIDATES)
+                yield index, structure, hits
                 continue
             excess = f"needs over {MAX_STEPS:,} steps around one atom"
             if status == walk.TABLE_FULL:
                 culprit = int(np.bincount(hits.template).argmax())
                 excess = f"takes it past the limit of {MAX_CANDIDATES:,} candidates"
-            raise SearchLimitError(structure_id, self.templates.ids[culprit].as_py(), excess)
+            template_id = self.templates.ids[culprit].as_py()
+            failures.append(SearchLimitError(batch.ids[index], template_id, excess))
+
+    def _describe(self, kinds: Sequence[AtomKind]) -> Kinds:
+        accepts = self._matcher.table(kinds)
+        anchors, classes = np.nonzero(accepts & self._is_anchor_class)
+        return Kinds(
+            accepts=accepts,
+            is_wanted=np.asarray(accepts.any(axis=1)),
+            branch=np.array([branch(kind.name) for kind in kinds], np.uint8),
+            anchor_offsets=offsets_of(np.bincount(anchors, minlength=len(kinds))),
+            anchor_classes=classes.astype(np.int32),
+        )
+
+    def _distinct(self, structure: Structure, hits: Hits) -> tuple[np.ndarray, np.ndarray]:
+        """The template and atoms of each match, by template and then by RMSD."""
         count = hits.used[0]
         order = np.lexsort((hits.squares[:count], hits.template[:count]))
         template, atoms = hits.template[order], hits.atoms[order]

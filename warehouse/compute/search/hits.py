@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import inlined
+from warehouse.compute.jit import allocating, inlined
 
 
 class Hits(NamedTuple):
@@ -18,6 +18,7 @@ class Hits(NamedTuple):
     used: np.ndarray  # one number: how many rows
 
 
+@allocating
 def empty_hits(capacity: int, most_atoms: int) -> Hits:
     return Hits(
         slots=np.full(2 * capacity, -1, np.int32),

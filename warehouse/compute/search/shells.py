@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.jit import allocating, inlined, kernel
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
@@ -36,25 +36,30 @@ class Shells(NamedTuple):
     found: np.ndarray  # scratch: (point, bin)
 
 
+@allocating
 def index_structure(
-    structure: Structure, plan: Plan, members: tuple[np.ndarray, np.ndarray], class_count: int
+    structure: Structure, plan: Plan, offsets: np.ndarray, classes: np.ndarray, class_count: int
 ) -> tuple[Points, Grid, Shells]:
-    """Index a structure. `members` lists the anchor classes of each kind of atom, with offsets."""
+    """Index a structure. `classes` lists the anchor classes of each kind of atom, by `offsets`."""
     shape, sizes = np.empty(3, np.int64), np.zeros(class_count, np.int64)
     corner = np.empty(3)
-    side = _measure(structure, *members, corner, shape, sizes)
-    atoms, shell_count = len(structure.kind), len(plan.shell_class)
-    end = atoms + int(sizes.sum())
-    size = end + int(sizes[plan.shell_class].sum()) + LANES
+    side = _measure(structure, offsets, classes, corner, shape, sizes)
+    end, largest, shell_count = len(structure.kind), 0, len(plan.shell_class)
+    for members in sizes:
+        end, largest = end + members, max(largest, members)
+    size = end + LANES
+    for atom_class in plan.shell_class:
+        size += sizes[atom_class]
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
-    grid = Grid(np.zeros((class_count, shape.prod() + 1), np.int32), shape, side, end)
-    _fill_grid(structure, *members, corner, points, grid)
+    cubes = shape[0] * shape[1] * shape[2]
+    grid = Grid(np.zeros((class_count, cubes + 1), np.int32), shape, side, end)
+    _fill_grid(structure, offsets, classes, corner, points, grid)
     shells = Shells(
         np.full(shell_count, -1, np.int32),
         np.empty((shell_count, BINS + 1), np.int32),
         np.full(shell_count + 1, 0xFFFFFFFF, np.uint32),
         np.zeros(1, np.int64),
-        np.empty((sizes.max(initial=0) + 1, 2), np.int32),
+        np.empty((largest + 1, 2), np.int32),
     )
     return points, grid, shells
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.jit import allocating, inlined, kernel
 
 
 class Structure(NamedTuple):
@@ -71,14 +71,22 @@ def number_kinds(
     return count
 
 
+@allocating
+def read_structure(columns: Columns, index: int, is_wanted: np.ndarray) -> Structure:
+    """The residues of a structure that have an atom of a wanted kind."""
+    chosen = np.empty(columns.atom_offsets[index + 1] - columns.atom_offsets[index], np.int32)
+    own, total = _choose_atoms(columns, index, is_wanted, chosen)
+    rows = np.empty((5, total), np.int32)
+    structure = Structure(np.empty((total, 3)), rows[0], rows[1], rows[2], own, rows[3], rows[4])
+    _gather_atoms(columns, index, chosen, structure)
+    return structure
+
+
 @kernel
-def choose_atoms(
+def _choose_atoms(
     columns: Columns, index: int, is_wanted: np.ndarray, chosen: np.ndarray
 ) -> tuple[int, int]:
-    """List a structure's atoms in residues that have a wanted kind of atom.
-
-    Returns their number, and that with their symmetry copies.
-    """
+    """Fill in `chosen`. Returns their number, and that with their symmetry copies."""
     first, stop = columns.atom_offsets[index], columns.atom_offsets[index + 1]
     kind, residue = columns.kind[first:stop], columns.residue_index[first:stop]
     count = atom = 0
@@ -100,7 +108,7 @@ def choose_atoms(
 
 
 @kernel
-def gather_atoms(columns: Columns, index: int, chosen: np.ndarray, structure: Structure) -> None:
+def _gather_atoms(columns: Columns, index: int, chosen: np.ndarray, structure: Structure) -> None:
     """Fill `structure` with the `chosen` atoms and their copies."""
     first, position, own = columns.atom_offsets[index], structure.position, structure.own_count
     residue_index = columns.residue_index[first:]

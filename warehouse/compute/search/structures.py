@@ -9,9 +9,8 @@ from warehouse.compute.search.matching import AtomKind
 from warehouse.compute.search.structure_kernels import (
     Columns,
     Structure,
-    choose_atoms,
-    gather_atoms,
     number_kinds,
+    read_structure,
 )
 
 # The columns that a `StructureBatch` needs, by table.
@@ -44,7 +43,7 @@ class StructureBatch:
         self.kind = np.empty(atoms.num_rows, np.int32)
         altloc, altlocs = encode(atoms["altloc"])
         x, y, z = (_fixed(atoms[axis].to_numpy()) for axis in "xyz")
-        self._columns = Columns(
+        self.columns = Columns(
             atom_offsets=self.atom_offsets,
             first_residue=self.first_residue,
             x=x,
@@ -58,19 +57,9 @@ class StructureBatch:
             **self._arrange(copies),
         )
         self.kinds = self._number_kinds(atoms)
-        self._every_kind = np.ones(len(self.kinds), bool)
 
-    def structure(self, index: int, is_wanted: np.ndarray | None = None) -> Structure:
-        """All of a structure or, with a flag for each kind, the residues that have such an atom."""
-        is_wanted = self._every_kind if is_wanted is None else is_wanted
-        chosen = np.empty(self.atom_offsets[index + 1] - self.atom_offsets[index], np.int32)
-        own, total = choose_atoms(self._columns, index, is_wanted, chosen)
-        kind, altloc, residue, atom_index, symmetry_copy = np.empty((5, total), np.int32)
-        structure = Structure(
-            np.empty((total, 3)), kind, altloc, residue, own, atom_index, symmetry_copy
-        )
-        gather_atoms(self._columns, index, chosen, structure)
-        return structure
+    def structure(self, index: int) -> Structure:
+        return read_structure(self.columns, index, np.ones(len(self.kinds), bool))
 
     def namesakes(self, structure: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For residues in these structures: how many earlier ones have their chain and number.
@@ -114,7 +103,7 @@ class StructureBatch:
         while count < 0:
             keys = np.empty(8 * len(keys), np.int64)
             slots = np.full(2 * len(keys), -1, np.int32)
-            count = number_kinds(self._columns, codes, sizes, slots, keys)
+            count = number_kinds(self.columns, codes, sizes, slots, keys)
         return [AtomKind(*row) for row in decode_rows(keys[:count], values)]
 
 
