@@ -50,6 +50,16 @@ TEMPLATE = np.dtype(
     ]
 )
 
+# A template's pivot and first two anchors, packed so that ruling it out reads one cache line.
+TRIANGLE = np.dtype(
+    [
+        ("shell", np.int16, 2),
+        ("first_bin", np.uint8, 2),
+        ("last_bin", np.uint8, 2),
+        ("bounds", np.float32, (3, 2)),  # the template's first three rows
+    ]
+)
+
 
 class Plan(NamedTuple):
     templates: np.ndarray  # `TEMPLATE`, sorted by the pivot's class
@@ -63,6 +73,7 @@ class Plan(NamedTuple):
     group_shell_offsets: np.ndarray
     screen_shell: np.ndarray  # (templates, SCREENED)
     screen_bins: np.ndarray  # as bit masks
+    triangles: np.ndarray  # `TRIANGLE`, one per template
     shell_class: np.ndarray
     shell_radius: np.ndarray
 
@@ -128,9 +139,21 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
         group_shell_offsets=offsets_of(np.array([len(group) for group in group_shells], np.int64)),
         screen_shell=screen_shell,
         screen_bins=bins.astype(np.uint32),
+        triangles=_triangles(planned, screened, bounds),
         shell_class=shells // 64,
         shell_radius=SHELL_RADIUS * 2.0 ** (shells % 64),
     )
+
+
+def _triangles(templates: np.ndarray, anchors: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    triangles = np.zeros(len(templates), TRIANGLE)
+    for field in ("shell", "first_bin", "last_bin"):
+        triangles[field] = anchors[field][:, :2]
+    # With only two residues, the one anchor stands for both, at no distance from itself.
+    has_two = templates["residues"] > 2
+    triangles["bounds"] = bounds[templates["first_pair"][:, None] + np.arange(3) * has_two[:, None]]
+    triangles["bounds"][~has_two, 2] = 0
+    return triangles
 
 
 @inlined

@@ -9,6 +9,9 @@ from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
 
+FEW_POINTS = 192  # testing so many is quicker than looking them up in the grid
+_BLOCK = 3 * LANES
+
 
 class Points(NamedTuple):
     """Single-precision points in three regions: the atoms, the grid's entries, and the shells'."""
@@ -47,7 +50,7 @@ def index_structure(
     end, largest, shell_count = len(structure.kind), 0, len(plan.shell_class)
     for members in sizes:
         end, largest = end + members, max(largest, members)
-    size = end + LANES
+    size = end + _BLOCK
     for atom_class in plan.shell_class:
         size += sizes[atom_class]
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
@@ -151,6 +154,34 @@ def first_lanes(count: int) -> int:
     return (1 << min(count, LANES)) - 1
 
 
+@inlined
+def _collect(
+    xyz: np.ndarray,
+    first: int,
+    stop: int,
+    centre: tuple[float, float, float],
+    radius: float,
+    found: np.ndarray,
+    count: int,
+) -> int:
+    """Add those of these points that lie within `radius` to the `count` in `found`."""
+    x, y, z = centre
+    per_angstrom = np.float32(BINS / radius)
+    for start in range(first, stop, _BLOCK):  # the end of each loop over bits is hard to predict
+        mask = 0
+        for lane in range(0, _BLOCK, LANES):
+            mask |= in_shell(xyz, start + lane, x, y, z, 0, radius * radius) << lane
+        mask &= (1 << min(stop - start, _BLOCK)) - 1
+        while mask:
+            point = np.uint32(start + lowest_bit(mask))
+            mask &= mask - 1
+            u, v, w = xyz[0, point] - x, xyz[1, point] - y, xyz[2, point] - z
+            bin_ = min(int(np.sqrt(u * u + v * v + w * w) * per_angstrom), BINS - 1)
+            found[np.uint32(count), 0], found[np.uint32(count), 1] = point, bin_
+            count += 1
+    return count
+
+
 @kernel
 def build_shell(
     shell: int,
@@ -163,33 +194,31 @@ def build_shell(
 ) -> None:
     """Copy the atoms of a class within `radius` of `pivot` to free points, nearest bin first."""
     xyz, starts, found = points.xyz, shells.starts, shells.found
-    x, y, z = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
+    centre = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
     for bin_ in range(BINS + 1):
         starts[shell, bin_] = 0
-    count = occupied = 0
-    per_angstrom = np.float32(BINS / radius)
-    first_y, stop_y = _span(y, radius, grid, 1)
-    first_z, stop_z = _span(z, radius, grid, 2)
-    for i in range(*_span(x, radius, grid, 0)):
-        for j in range(first_y, stop_y):
-            column = (i * grid.shape[1] + j) * grid.shape[2]
-            stop = grid.starts[atom_class, column + stop_z]
-            for start in range(grid.starts[atom_class, column + first_z], stop, LANES):
-                mask = in_shell(xyz, start, x, y, z, 0, radius * radius) & first_lanes(stop - start)
-                while mask:
-                    point = start + lowest_bit(mask)
-                    mask &= mask - 1
-                    u, v, w = xyz[0, point] - x, xyz[1, point] - y, xyz[2, point] - z
-                    bin_ = min(int(np.sqrt(u * u + v * v + w * w) * per_angstrom), BINS - 1)
-                    found[count, 0], found[count, 1] = point, bin_
-                    starts[shell, bin_] += 1
-                    occupied |= 1 << bin_
-                    count += 1
+    first, stop = grid.starts[atom_class, 0], grid.starts[atom_class, -1]
+    if stop - first <= FEW_POINTS:
+        count = _collect(xyz, first, stop, centre, radius, found, 0)
+    else:
+        count = 0
+        first_y, stop_y = _span(centre[1], radius, grid, 1)
+        first_z, stop_z = _span(centre[2], radius, grid, 2)
+        for i in range(*_span(centre[0], radius, grid, 0)):
+            for j in range(first_y, stop_y):
+                column = grid.starts[atom_class, (i * grid.shape[1] + j) * grid.shape[2] :]
+                count = _collect(xyz, column[first_z], column[stop_z], centre, radius, found, count)
+    occupied = 0
+    for entry in range(count):
+        own = np.uint32(found[entry, 1])
+        starts[shell, own] += 1
+        occupied |= 1 << own
     end = shells.end[0]
     for bin_ in range(BINS + 1):
         end += starts[shell, bin_]
         starts[shell, bin_] = end
     for entry in range(count):
-        starts[shell, found[entry, 1]] -= 1
-        _copy_point(points, found[entry, 0], starts[shell, found[entry, 1]])
+        own = np.uint32(found[entry, 1])
+        starts[shell, own] -= 1
+        _copy_point(points, np.uint32(found[entry, 0]), np.uint32(starts[shell, own]))
     shells.pivot[shell], shells.occupied[shell], shells.end[0] = pivot, occupied, end

@@ -75,6 +75,8 @@ def find_hits(
                 screened[count] = index
                 count += passes
             for entry in range(count):
+                if not _has_triangle(plan.triangles[screened[entry]], pivot, plan, points, grid, shells):
+                    continue
                 template = plan.templates[screened[entry]]
                 status = _walk(
                     template,
@@ -102,6 +104,32 @@ def _need_shell(
         build_shell(
             shell, plan.shell_class[shell], plan.shell_radius[shell], pivot, points, grid, shells
         )
+
+
+@inlined
+def _has_triangle(
+    triangle: np.record, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
+) -> bool:
+    """Whether the first two anchors can be placed. Mostly not, and this finds out with few branches."""
+    xyz, starts, bounds = points.xyz, shells.starts, triangle.bounds
+    near, far = np.uint32(triangle.shell[0]), np.uint32(triangle.shell[1])
+    _need_shell(near, pivot, plan, points, grid, shells)
+    first, stop = starts[near, triangle.first_bin[0]], starts[near, triangle.last_bin[0] + 1]
+    if first == stop:
+        return False
+    _need_shell(far, pivot, plan, points, grid, shells)
+    start, end = starts[far, triangle.first_bin[1]], starts[far, triangle.last_bin[1] + 1]
+    found = 0
+    while True:
+        mask = first_lanes(end - start) & in_shell(
+            xyz, start, xyz[0, pivot], xyz[1, pivot], xyz[2, pivot], bounds[1, 0], bounds[1, 1]
+        )
+        for point in range(np.uint32(first), np.uint32(stop)):
+            x, y, z = xyz[0, point], xyz[1, point], xyz[2, point]
+            found |= mask & in_shell(xyz, start, x, y, z, bounds[2, 0], bounds[2, 1])
+        start += LANES
+        if start >= end:
+            return found != 0
 
 
 @inlined
