@@ -6,12 +6,18 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 from warehouse.hashing import hash_bytes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
+
+# In a hot loop, an index of this type spares Numba's check for one that counts from the end.
+unsigned: Any = np.uint32
 
 
 def kernel(function: Function) -> Function:
@@ -33,7 +39,7 @@ def allocating(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, **options)(function)
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 

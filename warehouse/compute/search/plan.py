@@ -50,10 +50,10 @@ TEMPLATE = np.dtype(
     ]
 )
 
-# A template's pivot and first two anchors, packed so that ruling it out reads one cache line.
+# A template's pivot and first two anchors, packed so that ruling it out reads little memory.
 TRIANGLE = np.dtype(
     [
-        ("shell", np.int16, 2),
+        ("shell", np.int32, 2),
         ("first_bin", np.uint8, 2),
         ("last_bin", np.uint8, 2),
         ("bounds", np.float32, (3, 2)),  # the template's first three rows
@@ -135,7 +135,7 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
         bounds=bounds,
         group_class=group_class,
         group_offsets=group_offsets,
-        group_shells=np.concatenate([np.zeros(0, np.int64), *group_shells]),
+        group_shells=np.concatenate([np.zeros(0, np.int32), *group_shells], dtype=np.int32),
         group_shell_offsets=offsets_of(np.array([len(group) for group in group_shells], np.int64)),
         screen_shell=screen_shell,
         screen_bins=bins.astype(np.uint32),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import allocating, inlined, kernel
+from warehouse.compute.jit import allocating, inlined, kernel, unsigned
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
@@ -47,12 +47,8 @@ def index_structure(
     shape, sizes = np.empty(3, np.int64), np.zeros(class_count, np.int64)
     corner = np.empty(3)
     side = _measure(structure, offsets, classes, corner, shape, sizes)
-    end, largest, shell_count = len(structure.kind), 0, len(plan.shell_class)
-    for members in sizes:
-        end, largest = end + members, max(largest, members)
-    size = end + _BLOCK
-    for atom_class in plan.shell_class:
-        size += sizes[atom_class]
+    end, shell_count = len(structure.kind) + sizes.sum(), len(plan.shell_class)
+    size = end + sizes[plan.shell_class].sum() + _BLOCK
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
     cubes = shape[0] * shape[1] * shape[2]
     grid = Grid(np.zeros((class_count, cubes + 1), np.int32), shape, side, end)
@@ -62,7 +58,7 @@ def index_structure(
         np.empty((shell_count, BINS + 1), np.int32),
         np.full(shell_count + 1, 0xFFFFFFFF, np.uint32),
         np.zeros(1, np.int64),
-        np.empty((largest + 1, 2), np.int32),
+        np.empty((sizes.max() + 1, 2), np.int32),
     )
     return points, grid, shells
 
@@ -173,11 +169,11 @@ def _collect(
             mask |= in_shell(xyz, start + lane, x, y, z, 0, radius * radius) << lane
         mask &= (1 << min(stop - start, _BLOCK)) - 1
         while mask:
-            point = np.uint32(start + lowest_bit(mask))
+            point = unsigned(start + lowest_bit(mask))
             mask &= mask - 1
             u, v, w = xyz[0, point] - x, xyz[1, point] - y, xyz[2, point] - z
             bin_ = min(int(np.sqrt(u * u + v * v + w * w) * per_angstrom), BINS - 1)
-            found[np.uint32(count), 0], found[np.uint32(count), 1] = point, bin_
+            found[unsigned(count), 0], found[unsigned(count), 1] = point, bin_
             count += 1
     return count
 
@@ -210,7 +206,7 @@ def build_shell(
                 count = _collect(xyz, column[first_z], column[stop_z], centre, radius, found, count)
     occupied = 0
     for entry in range(count):
-        own = np.uint32(found[entry, 1])
+        own = unsigned(found[entry, 1])
         starts[shell, own] += 1
         occupied |= 1 << own
     end = shells.end[0]
@@ -218,7 +214,7 @@ def build_shell(
         end += starts[shell, bin_]
         starts[shell, bin_] = end
     for entry in range(count):
-        own = np.uint32(found[entry, 1])
+        own = unsigned(found[entry, 1])
         starts[shell, own] -= 1
-        _copy_point(points, np.uint32(found[entry, 0]), np.uint32(starts[shell, own]))
+        _copy_point(points, unsigned(found[entry, 0]), unsigned(starts[shell, own]))
     shells.pivot[shell], shells.occupied[shell], shells.end[0] = pivot, occupied, end

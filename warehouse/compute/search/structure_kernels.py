@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import allocating, inlined, kernel
+from warehouse.compute.jit import allocating, inlined, kernel, unsigned
 
 
 class Structure(NamedTuple):
@@ -91,7 +91,7 @@ def _choose_atoms(
     kind, residue = columns.kind[first:stop], columns.residue_index[first:stop]
     count = atom = 0
     while atom < len(kind):
-        if is_wanted[np.uint32(kind[atom])]:
+        if is_wanted[unsigned(kind[atom])]:
             wanted = residue[atom]
             while atom > 0 and residue[atom - 1] == wanted:
                 atom -= 1

@@ -59,7 +59,7 @@ class StructureBatch:
         self.kinds = self._number_kinds(atoms)
 
     def structure(self, index: int) -> Structure:
-        return read_structure(self.columns, index, np.ones(len(self.kinds), bool))
+        return read_structure(self.columns, int(index), np.ones(len(self.kinds), bool))
 
     def namesakes(self, structure: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For residues in these structures: how many earlier ones have their chain and number.

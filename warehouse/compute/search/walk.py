@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.jit import inlined, kernel, unsigned
 from warehouse.compute.search.hits import Hits, find_slot, hit_key, record_hit
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
@@ -70,12 +70,14 @@ def find_hits(
             for index in range(plan.group_offsets[group], plan.group_offsets[group + 1]):
                 passes = True
                 for level in range(SCREENED):
-                    shell = np.uint32(plan.screen_shell[index, level])
+                    shell = unsigned(plan.screen_shell[index, level])
                     passes &= (occupied[shell] & plan.screen_bins[index, level]) != 0
                 screened[count] = index
                 count += passes
             for entry in range(count):
-                if not _has_triangle(plan.triangles[screened[entry]], pivot, plan, points, grid, shells):
+                if not _has_triangle(
+                    plan.triangles[screened[entry]], pivot, plan, points, grid, shells
+                ):
                     continue
                 template = plan.templates[screened[entry]]
                 status = _walk(
@@ -101,18 +103,17 @@ def _need_shell(
     shell: int, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
 ) -> None:
     if shells.pivot[shell] != pivot:
-        build_shell(
-            shell, plan.shell_class[shell], plan.shell_radius[shell], pivot, points, grid, shells
-        )
+        atom_class, radius = plan.shell_class[shell], plan.shell_radius[shell]
+        build_shell(shell, atom_class, radius, pivot, points, grid, shells)
 
 
 @inlined
 def _has_triangle(
     triangle: np.record, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
 ) -> bool:
-    """Whether the first two anchors can be placed. Mostly not, and this finds out with few branches."""
+    """Whether the first two anchors can be placed. Most cannot; this tells in few branches."""
     xyz, starts, bounds = points.xyz, shells.starts, triangle.bounds
-    near, far = np.uint32(triangle.shell[0]), np.uint32(triangle.shell[1])
+    near, far = triangle.shell[0], triangle.shell[1]
     _need_shell(near, pivot, plan, points, grid, shells)
     first, stop = starts[near, triangle.first_bin[0]], starts[near, triangle.last_bin[0] + 1]
     if first == stop:
@@ -124,7 +125,7 @@ def _has_triangle(
         mask = first_lanes(end - start) & in_shell(
             xyz, start, xyz[0, pivot], xyz[1, pivot], xyz[2, pivot], bounds[1, 0], bounds[1, 1]
         )
-        for point in range(np.uint32(first), np.uint32(stop)):
+        for point in range(unsigned(first), unsigned(stop)):
             x, y, z = xyz[0, point], xyz[1, point], xyz[2, point]
             found |= mask & in_shell(xyz, start, x, y, z, bounds[2, 0], bounds[2, 1])
         start += LANES
