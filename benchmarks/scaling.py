@@ -22,6 +22,7 @@ from warehouse.compute.sites.ranker import ranked_candidates
 from warehouse.ingest.files import read_bytes
 from warehouse.ingest.structures import parse_structure, structure_tables
 from warehouse.ingest.templates.library import library_tables
+from warehouse.steps.sites import STEPS as SITE_STEPS
 from warehouse.store.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
 
 # The work, its size, its seconds, and its peak memory in GB.
@@ -104,6 +105,25 @@ def structures(work: Path) -> Rows:
     show(f"The store of {size:,} structures", Warehouse(store).status())
 
 
+def study(work: Path) -> Rows:
+    """The paper's study, step by step. Every copy of a structure has the original's sites."""
+    enzymes = data_folder() / "enzymes"
+    sites = pl.read_csv(enzymes / "sites.tsv.gz", separator="\t", infer_schema=False)
+    for copies in (1, 10):
+        shutil.rmtree(folder := work / f"study-{copies}", ignore_errors=True)
+        mirror, store = replicated_mirror(folder / "mirror", copies), folder / "store"
+        names = (pl.lit(f"pdb_{copy:04d}") + pl.col("pdb_id") for copy in range(copies))
+        pl.concat(sites.with_columns(pdb_id=name) for name in names).write_csv(folder / "sites.csv")
+        run_warehouse(store, "ingest", "structures", mirror.root)
+        run_warehouse(store, "ingest", "sites", folder / "sites.csv")
+        limits = ("--tolerance", 6, "--max-rmsd", 4)
+        run_warehouse(store, "ingest", "templates", enzymes / "templates.tsv", *limits)
+        commands = {step.name: ("build", step.name) for step in SITE_STEPS if not step.is_optional}
+        for name, words in (commands | {"site_summary": ("sql", "from site_summary")}).items():
+            run = run_warehouse(store, *words)
+            yield f"The study, {name}: structures", len(mirror.holdings), run.seconds, run.peak_gb
+
+
 def sequences(work: Path) -> Rows:
     """Predictions for real sequences with a fifth of their residues changed."""
     labels = data_folder() / "quaternary" / "database_r_like.tsv.gz"
@@ -122,7 +142,7 @@ def sequences(work: Path) -> Rows:
         yield "`predict`: sequences", count, run.seconds, run.peak_gb
 
 
-ALL = (atoms, templates, structures, sequences)
+ALL = (atoms, templates, structures, study, sequences)
 
 if __name__ == "__main__":
     chosen = [measure for measure in ALL if measure.__name__ in sys.argv[1:] or not sys.argv[1:]]

@@ -1,4 +1,4 @@
-"""Run independent tasks on all cores, with a progress bar when stderr is a terminal."""
+"""Run independent tasks on all cores."""
 
 import atexit
 import gc
@@ -16,6 +16,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from warehouse.errors import WarehouseError
+from warehouse.progress import track
 from warehouse.startup import prepare_for_array_work
 
 Task = TypeVar("Task")
@@ -112,30 +113,6 @@ def split_by_size(
             part, total = [], 0
     if part:
         yield part
-
-
-def track(items: Iterable[Result], description: str, total: int | None) -> Iterator[Result]:
-    """Yield `items` beneath a progress bar."""
-    if not sys.stderr.isatty():
-        return iter(items)
-    from rich import console, progress
-
-    stderr = console.Console(stderr=True)
-    return iter(progress.track(items, description, total=total, console=stderr, transient=True))
-
-
-@contextmanager
-def byte_progress(name: str, done: int, total: int | None) -> Iterator[Callable[[int], None]]:
-    """A bar for one large download, and the function that moves it on."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not (sys.stderr.isatty() and is_main and (total or 0) > 2**22):
-        yield lambda _: None
-        return
-    from rich import console, progress
-
-    columns = (*progress.Progress.get_default_columns(), progress.DownloadColumn())
-    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
-        yield partial(bar.advance, bar.add_task(name, completed=done, total=total))
 
 
 def _local_pool(workers: int) -> Pool:

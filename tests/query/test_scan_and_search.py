@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import builders
 import gemmi
 import numpy as np
@@ -5,6 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from warehouse import BatchError, WarehouseError
+from warehouse.query import matches
 
 TRIAD = "HIS 57 A, ASP 102 A, SER 195 A"
 
@@ -143,3 +147,24 @@ def test_superposed_files_reproduce_the_rmsd(demo, tmp_path):
     assert np.sqrt(np.mean(squares)) == pytest.approx(rmsd, abs=0.002)
     for script in ("view.pml", "view.cxc"):
         assert all(path.name in (tmp_path / script).read_text() for path in tmp_path.glob("*.cif"))
+
+
+@pytest.mark.parametrize("own_query_rows", [0, 400, 10**9])
+def test_the_size_of_tasks_changes_nothing(demo, monkeypatch, own_query_rows):
+    names = [*sorted(builders.STRUCTURES.glob("1a*")), "5mdh_A", "1ldm_A", "1cs4", "2hhb"]
+    scanned, found = demo.scan(*names, top=3), demo.search(f"1a0j_A: {TRIAD}")
+    monkeypatch.setattr(matches, "TASK_WORK", 3_000_000)
+    monkeypatch.setattr(matches, "ROWS_FOR_OWN_QUERY", own_query_rows)
+    monkeypatch.setattr(matches, "ROWS_PER_SHARED_QUERY", 1000)
+    assert len(scanned) > 10 and len(found) > 10
+    assert_frame_equal(demo.scan(*names, top=3), scanned)
+    assert_frame_equal(demo.search(f"1a0j_A: {TRIAD}"), found)
+
+
+def test_the_program_scans_without_loading_data_frame_libraries(demo):
+    command = [sys.executable, "-X", "importtime", "-m", "warehouse", "--store", demo.store.root]
+    result = subprocess.run([*command, "scan", builders.TRYPSIN], capture_output=True, text=True)
+    assert TRIAD in result.stdout
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "pyarrow.compute" in loaded
+    assert not loaded & {"pandas.core", "polars.dataframe"}

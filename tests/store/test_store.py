@@ -3,6 +3,7 @@ import random
 import shutil
 from pathlib import Path
 
+import builders
 import duckdb
 import pytest
 
@@ -43,6 +44,11 @@ def test_behaves_like_a_dictionary_and_keeps_its_history(warehouse, seed):
         snapshot = warehouse.store.snapshot()
         history[snapshot.number] = dict(model)
         assert snapshot.row_count(TABLE) == snapshot.read(TABLE).num_rows == len(model)
+        keys = chance.sample("abc'de", 3)
+        for encoded in ((), TABLE.text_columns):
+            rows = snapshot.read(TABLE, keys=keys, encoded=encoded).to_pylist()
+            found = sorted((row["path"], row["kind"]) for row in rows)
+            assert found == sorted(key for key in model if key[0] in keys)
     for number, expected in history.items():
         rows = warehouse.sql("from ingest_errors", snapshot=number).rows()
         assert len(rows) == len(expected) and {row[:2]: row[2] for row in rows} == expected
@@ -92,6 +98,20 @@ def test_tables_keep_the_columns_of_their_format():
     for line in Path(__file__).with_name(f"format_{FORMAT_VERSION}.txt").read_text().splitlines():
         name, columns = line.split(": ")
         assert ", ".join(f"{c.name} {c.type}" for c in TABLES[name].columns) == columns
+
+
+def test_a_store_of_format_1_opens_whole_and_takes_new_rows(tmp_path):
+    old = Warehouse(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old"), jobs=1)
+    matches = "select structure_id, residues from site_predictions order by all"
+    triad = "HIS 57 A, ASP 102 A, SER 195 A"
+    old.verify()
+    assert old.sql("select count(*), round(sum(x), 2) from atoms").row(0) == (24, 288.86)
+    assert old.sql("select candidate_id from candidates").item() == "cEFWgnUmEQR6"
+    assert old.sql(matches, snapshot=3).rows() == [("a", triad), ("b", triad)]
+    old.ingest_structures(builders.write(builders.triad(), tmp_path / "c.pdb"))
+    old.build("candidates")
+    assert old.sql(matches).rows() == [("a", triad), ("c", triad)]
+    assert old.search("triad")["structure_id"].sort().to_list() == ["a", "c"]
 
 
 def test_every_view_works_on_an_empty_store(warehouse):

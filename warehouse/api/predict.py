@@ -93,7 +93,7 @@ class Predicting(Base):
 
         If any file is bad, `BatchError` names each with its cause.
         """
-        from warehouse.steps.quaternary.predictor import predict_files
+        from warehouse.query.sequences import predict_files
 
         return predict_files(self.store.snapshot(), paths, self.jobs)
 

@@ -81,7 +81,7 @@ def _wrapped(line: str, width: int) -> list[str]:
     if _width(line) <= width:
         return [line]
     # textwrap counts characters, and those of Chinese or Japanese take two places.
-    return textwrap.wrap(line, max(width * len(line) // _width(line), 1), break_on_hyphens=False)
+    return textwrap.wrap(line, max(width // max(map(_width, line)), 1), break_on_hyphens=False)
 
 
 def _padded(text: str, width: int, is_number: bool) -> str:

@@ -34,7 +34,7 @@ def inlined(function: Function) -> Function:
 
 
 def allocating(function: Function) -> Function:
-    """Compile a function that makes arrays of its own."""
+    """Compile a function that may make arrays of its own."""
     return _compiled(function)
 
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from warehouse.errors import InputError
 from warehouse.ingest.files import Source, find_files
+from warehouse.progress import track
 from warehouse.store import Writer
 from warehouse.store.tables.bookkeeping import INGEST_ERRORS
 from warehouse.store.writer import Merged
-from warehouse.tasks import track
 
 Content = TypeVar("Content")
 

@@ -29,7 +29,6 @@ def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch
             sites |= {key: (str(source.path), rows) for key, rows in found.items()}
     rows = SITES.from_records([row for _, site in sites.values() for row in site])
     batch.count(writer.merge(SITES, rows, by=SITES.key[:2]))
-    batch.record_failures(writer)
     writer.commit()
     _warn_of_mismatches(writer, sorted({structure_id for structure_id, _ in sites}))
     return batch

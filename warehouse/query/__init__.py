@@ -1,1 +1,1 @@
-"""`scan` and `search`: matches found on demand, which change nothing in the store."""
+"""`scan`, `search` and `predict`: results found on demand, which change nothing in the store."""

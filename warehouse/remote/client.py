@@ -16,8 +16,8 @@ import urllib3
 from warehouse.errors import InputError
 from warehouse.hashing import hash_values
 from warehouse.ingest.files import open_binary
+from warehouse.progress import byte_progress, track
 from warehouse.settings import SourceSettings
-from warehouse.tasks import byte_progress, track
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -9,8 +9,8 @@ from requests.utils import parse_header_links
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest.files import open_binary
+from warehouse.progress import track
 from warehouse.remote.client import Client, Download, DownloadError, join
-from warehouse.tasks import track
 
 PAGE_SIZE = 500
 DIVISIONS = (

@@ -7,11 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from warehouse.errors import InputError, WarehouseError
+from warehouse.progress import track
 from warehouse.sql.connection import Session
 from warehouse.sql.definitions import identifier, literal
 from warehouse.sql.hints import near_misses
 from warehouse.store.tables import TABLES
-from warehouse.tasks import track
 
 RESULT_VIEWS = (
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from warehouse.compute.mapping import Chain, Placement, file_positions, place, runs, sifts_positions
+from warehouse.progress import track
 from warehouse.sql import connect
 from warehouse.steps import MAPPING_STEP
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.mappings import CHAIN_MAPPINGS, MAPPED_SEGMENTS
 from warehouse.store.tables.sequences import PROTEINS
 from warehouse.store.tables.structures import CHAINS, RESIDUES
-from warehouse.tasks import track
 
 STRUCTURES_PER_PART = 2000
 MIN_NEW_RESIDUES = 20  # that a protein must add to a chain, if nothing names it for that chain

@@ -71,6 +71,10 @@ class Table:
             columns.append(column if is_encoded else column.cast(field.type))
         return pa.table(columns, names=self.column_names)
 
+    def decoded(self, rows: "pa.Table") -> "pa.Table":
+        """Like `conform`, with all text plain."""
+        return self.conform(rows).cast(self.arrow_schema)
+
     def from_records(self, records: list[dict]) -> "pa.Table":
         """Rows from dictionaries; a missing entry is null."""
         import pyarrow as pa

@@ -1,10 +1,8 @@
 """One immutable state of the store, and its JSON manifest."""
 
-import bisect
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +10,7 @@ from warehouse.errors import StoreError
 from warehouse.hashing import hash_values
 from warehouse.store.files import DataFile
 from warehouse.store.leases import Lease
+from warehouse.store.reading import live_rows, may_hold, unretired
 from warehouse.store.schema import Table
 
 if TYPE_CHECKING:
@@ -107,7 +106,7 @@ class Snapshot:
         for table in tables:
             kept[table.name] = []
             for files, retired in self.segments(table):
-                live = _without(ordered, retired.get(table.key[0]))
+                live = unretired(ordered, retired.get(table.key[0]))
                 if holders := [file for file in files if may_hold(file, live)]:
                     kept[table.name].append(Segment(holders, retired))
         return Snapshot(self.root, self.number, tables=kept)
@@ -156,77 +155,5 @@ class Snapshot:
         source = self if ordered is None else self.narrowed([table], ordered)
         for files, retired in source.segments(table):
             for file in files:
-                for rows in self.scan(table, file, retired, columns, ordered, encoded):
+                for rows in live_rows(self.root, table, file, retired, columns, ordered, encoded):
                     yield rows.select(columns)
-
-    def scan(
-        self,
-        table: Table,
-        file: DataFile,
-        retired: dict[str, list[str]],
-        columns: Sequence[str],
-        ordered_keys: list[str] | None = None,
-        encoded: Sequence[str] = (),
-    ) -> Iterator["pa.Table"]:
-        """The live rows of one file, a row group at a time."""
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
-        first_key = table.key[0]
-        in_range = _between(ordered_keys or [], file.first, file.last)
-        ordered = _without(in_range, retired.get(first_key))
-        tests = [
-            (column, pa.array(values, pa.string()), False) for column, values in retired.items()
-        ]
-        if ordered_keys is not None:
-            tests.append((first_key, pa.array(ordered, pa.string()), True))
-        needed = list(dict.fromkeys([*columns, *(column for column, _, _ in tests)]))
-        path = self.root / file.path
-        try:
-            with pq.ParquetFile(path, read_dictionary=list(encoded), pre_buffer=False) as parquet:
-                position = parquet.schema.names.index(first_key)
-                for group in range(parquet.num_row_groups):
-                    bounds = parquet.metadata.row_group(group).column(position).statistics
-                    if ordered_keys is not None and not _between(ordered, bounds.min, bounds.max):
-                        continue
-                    rows = parquet.read_row_group(group, needed, use_threads=False)
-                    for column, values, is_wanted in tests:
-                        rows = _filtered(rows, column, values, is_wanted)
-                    yield rows
-        except (OSError, pa.ArrowInvalid) as error:
-            raise StoreError(f"{path}: a file of the store cannot be read ({error})") from error
-
-
-def may_hold(file: DataFile, ordered_keys: list[str]) -> bool:
-    return bool(_between(ordered_keys, file.first, file.last))
-
-
-def _filtered(rows: "pa.Table", column: str, values: "pa.Array", is_wanted: bool) -> "pa.Table":
-    """The rows that have one of `values` in `column`, or those that do not."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    def is_kept(texts: "pa.Array") -> "pa.Array":
-        listed = pc.is_in(texts, values)
-        return listed if is_wanted else pc.invert(listed)
-
-    chunks = rows[column].chunks
-    is_encoded = pa.types.is_dictionary(rows[column].type)
-    flags = [is_kept(chunk.dictionary if is_encoded else chunk) for chunk in chunks]
-    if all(part.false_count == 0 for part in flags):
-        return rows
-    if is_encoded:
-        unlisted = not is_wanted  # a null is none of the values
-        flags = [
-            part.take(chunk.indices).fill_null(unlisted)
-            for part, chunk in zip(flags, chunks, strict=True)
-        ]
-    return rows.filter(pa.chunked_array(flags))
-
-
-def _without(keys: list[str], retired: list[str] | None) -> list[str]:
-    return list(filterfalse(set(retired).__contains__, keys)) if retired else keys
-
-
-def _between(ordered: list[str], first: str, last: str) -> list[str]:
-    return ordered[bisect.bisect_left(ordered, first) : bisect.bisect_right(ordered, last)]

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from warehouse.errors import StoreError
 from warehouse.settings import Settings
 from warehouse.store.files import DataFile, sync_folder, write_file
+from warehouse.store.reading import live_rows, may_hold
 from warehouse.store.schema import Table
-from warehouse.store.snapshot import Segment, Snapshot, manifest_path, may_hold
+from warehouse.store.snapshot import Segment, Snapshot, manifest_path
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -79,7 +80,7 @@ class Writer:
 
     def overwrite(self, table: Table, rows: "pa.Table") -> None:
         """Make `rows` the whole table. If it has just those already, its files stay."""
-        rows = table.conform(rows).cast(table.arrow_schema)
+        rows = table.decoded(rows)
         rows = rows.sort_by([(column, "ascending") for column in table.key])
         if rows.num_rows != self.snapshot.row_count(table) or rows != self.snapshot.read(table):
             self.clear(table)
@@ -99,7 +100,7 @@ class Writer:
 
         by = list(by or table.key)
         owner = table.key[0]
-        new = pl.DataFrame(table.conform(rows).cast(table.arrow_schema))
+        new = pl.DataFrame(table.decoded(rows))
         stored = pl.DataFrame(self.snapshot.read(table, keys=new[owner].unique().to_list()))
         groups = new.select(by).unique()
         old = stored.join(groups, on=by, how="semi")
@@ -183,8 +184,8 @@ class Writer:
             for file in segment.files:
                 live, hits = file.live_rows, set()
                 if keys is None or may_hold(file, keys):
-                    for rows in self.snapshot.scan(
-                        table, file, segment.retired, [column], keys, [column]
+                    for rows in live_rows(
+                        self.root, table, file, segment.retired, [column], keys, [column]
                     ):
                         dropped = rows[column].filter(pc.is_in(rows[column], listed))
                         live -= len(dropped)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from warehouse.progress import track
 from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.files import DataFile, sync_folder
@@ -15,7 +16,7 @@ from warehouse.store.leases import delete_unless_leased
 from warehouse.store.schema import Table
 from warehouse.store.snapshot import manifest_path
 from warehouse.store.tables import TABLES
-from warehouse.tasks import split_by_size, track
+from warehouse.tasks import split_by_size
 
 DEAD_SHARE = 0.1  # of a file's rows, above which it is worth rewriting
 SMALL_BYTES = 2 * 2**20

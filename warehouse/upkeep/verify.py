@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import duckdb
 
+from warehouse.progress import track
 from warehouse.sql import Session, connect
 from warehouse.sql.definitions import identifier
 from warehouse.store import Snapshot
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
 from warehouse.store.tables import TABLES
-from warehouse.tasks import track
 
 KEYS_PER_CHECK = 20_000_000  # rows whose keys are held in memory at a time
 

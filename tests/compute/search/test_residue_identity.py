@@ -159,3 +159,19 @@ def test_a_limit_names_the_template_and_the_structure(
         warehouse.build("candidates")
     assert warehouse.sql("from candidates").is_empty()
     assert "searched 1 of 1" in warehouse.build("candidates")["outcome"][0]
+
+
+def test_very_many_kinds_of_atom(matches):
+    structure = builders.triad()
+    ligands = gemmi.Chain("L")
+    for number in range(200):
+        residue = gemmi.Residue()
+        residue.name, residue.seqid = f"{number:03d}", gemmi.SeqId(number, " ")
+        for place in range(100):
+            atom = gemmi.Atom()
+            atom.name, atom.element = f"C{place}", gemmi.Element("C")
+            atom.pos = gemmi.Position(number, place, 90)
+            residue.add_atom(atom)
+        ligands.add_residue(residue)
+    structure[0].add_chain(ligands, pos=0)
+    assert matches(structure) == matches(builders.triad()) != []

@@ -7,13 +7,13 @@ import pyarrow as pa
 
 from warehouse.compute.quaternary.feature_sets import FeatureSet
 from warehouse.compute.quaternary.features import Scale, Sequences
+from warehouse.progress import track
 from warehouse.sql import connect
 from warehouse.steps.quaternary import FEATURES_STEP
 from warehouse.steps.quaternary.scales import feature_sets, read_scales, recipe
 from warehouse.store import Writer
 from warehouse.store.tables.quaternary import SEQUENCE_FEATURES
 from warehouse.store.tables.sequences import PROTEINS
-from warehouse.tasks import track
 
 PROTEINS_PER_FILE = 25_000
 

@@ -1,5 +1,6 @@
 """The step `quaternary_predictions`: apply the recommended model to each new or changed protein."""
 
+from warehouse.progress import track
 from warehouse.sql import connect
 from warehouse.steps.quaternary import PREDICTIONS_STEP
 from warehouse.steps.quaternary.embeddings import stored_embeddings
@@ -7,7 +8,6 @@ from warehouse.steps.quaternary.predictor import PROTEINS_PER_BATCH, Predictor
 from warehouse.store import Writer
 from warehouse.store.tables.quaternary import PREDICTED_STATES
 from warehouse.store.tables.sequences import PROTEINS
-from warehouse.tasks import track
 
 _CURRENT = """
     select accession

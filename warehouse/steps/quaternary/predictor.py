@@ -1,23 +1,13 @@
-"""The stored recommended model at work, on stored proteins or on the user's files."""
+"""The stored recommended model at work."""
 
 import json
-import logging
-import os
-import shlex
-from collections.abc import Sequence
-from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 import pyarrow as pa
 
 from warehouse.compute.quaternary.neighbours import Hits
 from warehouse.compute.quaternary.recommended import Recommended, describe, dimer_given_oligomer
-from warehouse.errors import BatchError, WarehouseError
-from warehouse.ingest.proteins import PROTEIN_SUFFIXES, read_proteins
-from warehouse.loading.batch import Batch
-from warehouse.loading.claims import refuse_conflicts
 from warehouse.oligomers import state_name
 from warehouse.steps.quaternary import MODEL_STEP, PREDICTIONS_STEP
 from warehouse.steps.quaternary.embeddings import Embedder
@@ -28,15 +18,12 @@ from warehouse.store.tables.quaternary import (
     QUATERNARY_MODEL_PROTEINS,
     QUATERNARY_MODELS,
 )
-from warehouse.store.tables.sequences import OLIGOMER_LABELS
 
 PROTEINS_PER_BATCH = 20_000
 MIN_KNOWN_RESIDUES = 30
 NO_MONOMERS = "the model has seen no monomers, so it takes every protein for a homo-oligomer"
 
 _DECIMALS = 6  # hides the rounding that depends on a protein's place in its batch
-
-logger = logging.getLogger(__name__)
 
 
 class Predictor(NamedTuple):
@@ -126,48 +113,3 @@ def _caveats(sequences: list[str], is_familiar: np.ndarray, probabilities: np.nd
     texts[is_mostly_unknown] = "most residues are unknown"
     texts[is_short] = f"fewer than {MIN_KNOWN_RESIDUES} known residues"
     return _Caveats(pa.array(texts, pa.string()), is_short | is_mostly_unknown | ~is_familiar)
-
-
-def predict_files(
-    snapshot: Snapshot, paths: Sequence[str | os.PathLike[str]], jobs: int | None
-) -> pl.DataFrame:
-    """A row for each id in these files, in their order."""
-    if not (predictor := Predictor.read(snapshot)):
-        raise WarehouseError(_how_to_train(snapshot))
-    proteins = _read_files(paths)
-    if 1 not in predictor.model.states:
-        logger.warning(NO_MONOMERS)
-    parts = [PREDICTED_STATES.from_records([])]
-    for batch in proteins.iter_slices(PROTEINS_PER_BATCH):
-        embedder, sequences = predictor.embedder, batch["sequence"].to_list()
-        embeddings = embedder.embed(sequences, jobs) if embedder else None
-        parts.append(predictor.predict(batch.to_arrow(), embeddings, jobs))
-    return pl.DataFrame(pa.concat_tables(parts)).drop("probabilities", "sequence_hash", "version")
-
-
-def _read_files(paths: Sequence[str | os.PathLike[str]]) -> pl.DataFrame:
-    if not paths:
-        raise WarehouseError("name at least one FASTA file")
-    batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
-    columns = ["accession", "sequence", "sequence_hash", "line"]
-    parts = [
-        pl.DataFrame(rows.select(columns)).with_columns(path=pl.lit(str(source.path)))
-        for source, rows in batch.read_each(lambda source: read_proteins(source.path))
-    ]
-    if parts:
-        refuse_conflicts(batch, pl.concat(parts), "accession", "sequence_hash", "sequences")
-    if batch.failures:
-        raise BatchError(batch.failures, "nothing was predicted")
-    return pl.concat(parts).unique("accession", keep="first", maintain_order=True)
-
-
-def _how_to_train(snapshot: Snapshot) -> str:
-    command = shlex.join(["warehouse", "--store", str(snapshot.root)])
-    build = f"{command} build {MODEL_STEP.name}"
-    if snapshot.row_count(OLIGOMER_LABELS) and MODEL_STEP.name not in snapshot.steps:
-        return f"the store has no trained model; make one with\n  {build}"
-    sample = shlex.quote(str(resources.files("warehouse.sample") / "oligomers.tsv.gz"))
-    return (
-        "the store has no trained model; make one from Swiss-Prot entries, from a label table, or "
-        f"from the small sample:\n  {command} ingest labels {sample} --dataset sample\n  {build}"
-    )
