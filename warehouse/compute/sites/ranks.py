@@ -17,12 +17,13 @@ def count_ranks(
     Higher scores are better. Counts for separate batches of negatives add up.
     """
     units = max(positive_unit.max(initial=0), negative_unit.max(initial=0)) + 1
-    order = np.argsort(positive_unit, kind="stable")
     offsets = offsets_of(np.bincount(positive_unit, minlength=units))
-    lowest = np.full((units, positive_scores.shape[1]), np.inf)
-    np.minimum.at(lowest, positive_unit, positive_scores)
-    counts = np.zeros((*positive_scores.shape, 3), np.int32)
-    _count(offsets, order, lowest, positive_scores, negative_unit, negative_scores, counts)
+    counts = np.empty((*positive_scores.shape, 3), np.int32)
+    for column, scores in enumerate(positive_scores.T):
+        order = np.lexsort((scores, positive_unit))
+        changes = np.zeros((len(order) + 1, 2), np.int32)
+        _count(offsets, scores[order], negative_unit, negative_scores[:, column].copy(), changes)
+        counts[order, column, :2] = changes[:-1].cumsum(axis=0)
     counts[:, :, 2] = np.bincount(negative_unit, minlength=units)[positive_unit, None]
     return counts
 
@@ -30,17 +31,18 @@ def count_ranks(
 @kernel
 def _count(
     offsets: np.ndarray,
-    order: np.ndarray,
-    lowest: np.ndarray,
-    positive_scores: np.ndarray,
+    rising: np.ndarray,
     negative_unit: np.ndarray,
     negative_scores: np.ndarray,
-    counts: np.ndarray,
+    changes: np.ndarray,
 ) -> None:
+    """Note how the two counts change from one positive to the next, in the order of `rising`."""
     for negative, unit in enumerate(negative_unit):
-        for column in range(negative_scores.shape[1]):
-            score = negative_scores[negative, column]
-            if score >= lowest[unit, column]:  # few are
-                for positive in order[offsets[unit] : offsets[unit + 1]]:
-                    counts[positive, column, 0] += score > positive_scores[positive, column]
-                    counts[positive, column, 1] += score == positive_scores[positive, column]
+        start, stop, score = offsets[unit], offsets[unit + 1], negative_scores[negative]
+        if start < stop and score >= rising[start]:  # few are
+            tied = start + np.searchsorted(rising[start:stop], score)
+            higher = start + np.searchsorted(rising[start:stop], score, side="right")
+            changes[start, 0] += 1
+            changes[tied, 0] -= 1
+            changes[tied, 1] += 1
+            changes[higher, 1] -= 1

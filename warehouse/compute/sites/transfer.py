@@ -33,7 +33,7 @@ class _Aligned(NamedTuple):
 def transfer_sites(
     sites: Sequence[Site], sources: Chains, targets: Chains, min_identity: float, jobs: int | None
 ) -> Iterator[Transfer]:
-    """Each site on each chain of another structure that its first chain is homologous to.
+    """Each site on each chain of the targets that its first chain is homologous to.
 
     Sequences cannot say which chains lie together. So a site's further chains are found only in a
     structure with just as many matching chains as the site has, and are paired in order.
@@ -43,7 +43,7 @@ def transfer_sites(
     for site in sites:
         own_chains = sorted({chain for chain, _ in site.residues})
         hits = [aligned[sources[site.structure_id][chain]] for chain in own_chains]
-        for structure_id in sorted(hits[0].keys() - {site.structure_id}):
+        for structure_id in sorted(hits[0]):
             options = [by_structure.get(structure_id, {}) for by_structure in hits]
             for pairing in _pairings(options):
                 faced: dict[tuple[str, int], tuple[str, int]] = {}

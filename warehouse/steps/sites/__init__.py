@@ -53,7 +53,12 @@ SCORES_STEP = Step(
     "site_scores", "sites", "sites.scores", (CANDIDATES, SITE_MODELS), after=("candidates",)
 )
 ALIGNMENTS_STEP = Step(
-    "site_alignments", "sites", "sites.alignments", (STRUCTURES, SITES), after=("transfer",)
+    "site_alignments",
+    "sites",
+    "sites.alignments",
+    (STRUCTURES, SITES),
+    after=("transfer",),
+    version=2,
 )
 RANKS_STEP = Step(
     "site_ranks",

@@ -20,11 +20,14 @@ def content(snapshot: Snapshot) -> list[tuple]:
 def run(writer: Writer, jobs: int | None) -> str:
     with connect(writer.snapshot) as session:
         targets = [structure_id for (structure_id,) in session.rows("from annotated_structures")]
-        rows = aligned_residues(session, targets, 0.0, jobs)
-    alignments = rows.group_by("transfer").agg(
-        pl.first("structure_id", "source_structure_id", "source_site_id", "family", "identity"),
-        pl.min("chain"),
-        residue_indexes=pl.col("residue_index").drop_nulls().unique().sort(),
-    )
-    writer.overwrite(SITE_ALIGNMENTS, alignments.to_arrow())
-    return f"{len(alignments):,} alignments of a site to another structure"
+    writer.clear(SITE_ALIGNMENTS)
+    count = 0
+    for rows in aligned_residues(writer.snapshot, targets, 0.0, jobs):
+        alignments = rows.group_by("transfer").agg(
+            pl.first("structure_id", "source_structure_id", "source_site_id", "family", "identity"),
+            pl.min("chain"),
+            residue_indexes=pl.col("residue_index").drop_nulls().unique().sort(),
+        )
+        writer.add(SITE_ALIGNMENTS, alignments.sort(SITE_ALIGNMENTS.key).to_arrow())
+        count += len(alignments)
+    return f"{count:,} alignments of a site to a chain"

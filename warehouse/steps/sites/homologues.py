@@ -1,72 +1,90 @@
-"""Align the store's annotated sites to other stored structures."""
+"""Align the store's annotated sites to stored structures."""
 
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.compute.sites.transfer import Site, transfer_sites
-from warehouse.sql import Session
+from warehouse.compute.sites.transfer import Chains, Site, transfer_sites
+from warehouse.progress import track
+from warehouse.sql import connect
 from warehouse.store import Snapshot
 from warehouse.store.tables.structures import CHAINS, RESIDUES
 
+TARGETS_AT_A_TIME = 1000
+
+# A much-studied enzyme has hundreds of identical sites, and as many structures to align each to.
 _SOURCE_RESIDUES = """
     select
         structure_id as source_structure_id, site_id as source_site_id, sites.family, sites.role,
         residues.chain, residues.sequence_position, residues.parent_name as source_parent
     from site_residues as sites
-    join annotated_sites using (structure_id, site_id)
+    join site_twins using (structure_id, site_id)
     join residues using (structure_id, residue_index)
-    where annotated_sites.is_complete and sites.source_structure_id is null
-        and sequence_position is not null
+    where (structure_id, site_id) = (first_structure_id, first_site_id)
+        and sites.source_structure_id is null and sequence_position is not null
     order by all
 """
 _SITE = ["source_structure_id", "source_site_id"]
+_FACING = {
+    "transfer": pl.Int64,
+    "structure_id": pl.String,
+    "identity": pl.Float64,
+    **dict.fromkeys(_SITE, pl.String),
+    "member": pl.Int32,
+    "chain": pl.String,
+    "sequence_position": pl.Int32,
+}
+
+
+class Sources(NamedTuple):
+    residues: pl.DataFrame
+    sites: list[Site]
+    chains: Chains
 
 
 def aligned_residues(
-    session: Session, target_ids: Collection[str], min_identity: float, jobs: int | None
-) -> pl.DataFrame:
-    """One row per transfer of a site to a target, and residue of that site.
+    snapshot: Snapshot, target_ids: Iterable[str], min_identity: float, jobs: int | None
+) -> Iterator[pl.DataFrame]:
+    """For some targets at a time: a row per transfer of a site to one, and residue of that site.
 
     The columns of `residues` describe what faces it, and are null where nothing does.
     """
-    snapshot = session.snapshot
-    sources = session.frame(_SOURCE_RESIDUES)
-    sources = sources.with_columns(member=pl.int_range(pl.len(), dtype=pl.Int32).over(_SITE))
-    grouped = sources.select(*_SITE, "family", "chain", "sequence_position").rows_by_key(
-        [*_SITE, "family"]
-    )
-    sites = [Site._make((*key, residues)) for key, residues in grouped.items()]
-    source_chains = _chains(snapshot, {site.structure_id for site in sites})
-    transfers = transfer_sites(
-        sites, source_chains, _chains(snapshot, target_ids), min_identity, jobs
-    )
-    schema = {"transfer": pl.Int64, "structure_id": pl.String, "identity": pl.Float64}
-    schema |= dict.fromkeys(_SITE, pl.String)
-    schema |= {"member": pl.Int32, "chain": pl.String, "sequence_position": pl.Int32}
-    rows = pl.DataFrame(
-        [
-            (
-                number,
-                found.structure_id,
-                found.identity,
-                *found.site[:2],
-                member,
-                *(facing or (None, None)),
-            )
-            for number, found in enumerate(transfers)
-            for member, facing in enumerate(found.residues)
-        ],
-        schema,
-        orient="row",
-    )
-    residues = pl.DataFrame(snapshot.read(RESIDUES, keys=rows["structure_id"].unique().to_list()))
-    rows = rows.join(sources.drop("chain", "sequence_position"), on=[*_SITE, "member"])
-    return rows.join(residues, on=["structure_id", "chain", "sequence_position"], how="left")
+    sources, ids = _read_sources(snapshot), sorted(target_ids)
+    starts = range(0, max(len(ids), 1), TARGETS_AT_A_TIME)
+    for start in track(starts, "Aligning sites", len(starts)):
+        yield _align(snapshot, sources, ids[start : start + TARGETS_AT_A_TIME], min_identity, jobs)
 
 
-def _chains(snapshot: Snapshot, ids: Collection[str]) -> dict[str, dict[str, str]]:
+def _read_sources(snapshot: Snapshot) -> Sources:
+    with connect(snapshot) as session:
+        residues = session.frame(_SOURCE_RESIDUES)
+    residues = residues.with_columns(member=pl.int_range(pl.len(), dtype=pl.Int32).over(_SITE))
+    places = residues.select(*_SITE, "family", "chain", "sequence_position")
+    sites = [Site._make((*key, own)) for key, own in places.rows_by_key([*_SITE, "family"]).items()]
+    chains = _chains(snapshot, {site.structure_id for site in sites})
+    return Sources(residues.drop("chain", "sequence_position"), sites, chains)
+
+
+def _align(
+    snapshot: Snapshot, sources: Sources, ids: list[str], min_identity: float, jobs: int | None
+) -> pl.DataFrame:
+    targets = _chains(snapshot, ids)
+    transfers = transfer_sites(sources.sites, sources.chains, targets, min_identity, jobs)
+    rows = [
+        (number, found.structure_id, found.identity, *found.site[:2], member, *(at or (None, None)))
+        for number, found in enumerate(transfers)
+        for member, at in enumerate(found.residues)
+    ]
+    facing = pl.DataFrame(rows, _FACING, orient="row")
+    residues = pl.DataFrame(snapshot.read(RESIDUES, keys=facing["structure_id"].unique().to_list()))
+    facing = facing.join(sources.residues, on=[*_SITE, "member"])
+    return facing.join(residues, on=["structure_id", "chain", "sequence_position"], how="left")
+
+
+def _chains(snapshot: Snapshot, ids: Iterable[str]) -> Chains:
     chains: dict[str, dict[str, str]] = {}
-    for row in snapshot.read(CHAINS, keys=ids).to_pylist():
+    columns = ["structure_id", "chain", "sequence"]
+    for row in snapshot.read(CHAINS, columns, keys=list(ids)).to_pylist():
         chains.setdefault(row["structure_id"], {})[row["chain"]] = row["sequence"]
     return chains

@@ -20,6 +20,10 @@ class Splits(NamedTuple):
     structure_ids: list[str]
     is_train: np.ndarray  # (trials, structures)
 
+    def structure_index(self) -> pl.Expr:
+        """The place of a row's `structure_id` among `structure_ids`."""
+        return pl.col("structure_id").cast(pl.Enum(self.structure_ids)).to_physical().cast(pl.Int32)
+
 
 def read_splits(session: Session) -> Splits:
     rows = session.frame("from site_splits order by split_kind, trial, structure_id")
@@ -37,8 +41,7 @@ def read_training_set(session: Session, splits: Splits) -> pl.DataFrame:
         order by site_training_set.template_id, candidate_id
         """
     )
-    structure = pl.col("structure_id").cast(pl.Enum(splits.structure_ids)).to_physical()
-    return rows.with_columns(structure=structure.cast(pl.Int32))
+    return rows.with_columns(structure=splits.structure_index())
 
 
 def read_seen_structures(session: Session) -> list[str]:
@@ -55,16 +58,24 @@ def read_seen_structures(session: Session) -> list[str]:
 
 def read_candidates(snapshot: Snapshot, wanted: pl.DataFrame, columns: Sequence[str]) -> pa.Table:
     """`columns` of the `wanted` candidates, in their order, holding few others in memory."""
-    ids = wanted["candidate_id"].to_arrow().cast(pa.string())
-    structure_ids = wanted["structure_id"].unique().to_list()
-    templates = wanted["template_id"].unique().to_arrow().cast(pa.string())
-    columns = list(dict.fromkeys(["candidate_id", "template_id", *columns]))
-    parts = [
-        rows.filter(pc.is_in(rows["template_id"], templates))
-        for rows in snapshot.read_parts(CANDIDATES, columns, keys=structure_ids)
-    ]
-    rows = pa.concat_tables(parts) if parts else snapshot.read(CANDIDATES, columns, keys=())
-    return rows.take(pc.index_in(ids, rows["candidate_id"].combine_chunks()))
+    by_structure = wanted.select("structure_id", "candidate_id").sort("structure_id")
+    structure_ids = by_structure["structure_id"]
+    columns = list(dict.fromkeys(["structure_id", "candidate_id", *columns]))
+    parts = [snapshot.read(CANDIDATES, columns, keys=())]
+    for rows in snapshot.read_parts(CANDIDATES, columns, keys=structure_ids.unique().to_list()):
+        if rows.num_rows:
+            first, last = pc.min_max(rows["structure_id"]).as_py().values()
+            near = slice(
+                structure_ids.search_sorted(first, "left"),
+                structure_ids.search_sorted(last, "right"),
+            )
+            parts.append(rows.filter(pc.is_in(rows["candidate_id"], _ids(by_structure[near]))))
+    rows = pa.concat_tables(parts)
+    return rows.take(pc.index_in(_ids(wanted), rows["candidate_id"].combine_chunks()))
+
+
+def _ids(candidates: pl.DataFrame) -> pa.Array:
+    return candidates["candidate_id"].to_arrow().cast(pa.string())
 
 
 def read_templates(snapshot: Snapshot, ids: Sequence[str] | None = None) -> TemplateSet:

@@ -1,11 +1,11 @@
 """The step `site_ranks`: score every trial's test candidates, and rank the positives among them."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from warehouse.compute.sites.models import (
     COMBINATIONS,
@@ -30,9 +30,11 @@ from warehouse.steps.sites.labelled import (
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import SITE_MODELS, SITE_RANKS
 from warehouse.store.tables.sites import CANDIDATES, TEMPLATE_ATOMS, TEMPLATES
-from warehouse.tasks import run_tasks
+from warehouse.tasks import run_tasks, split_by_size
 
 TASK_ROWS = 100_000
+FILE_ROWS = 1_000_000
+TEST_SETS = ("all", "unseen")
 EXTRA_METHODS = ("ALIGNMENT", "recommended")
 METHODS = {"single": (*SCORES, *EXTRA_METHODS), "multiple": (*COMBINATIONS, *EXTRA_METHODS)}
 
@@ -42,6 +44,8 @@ _COLUMNS = {
     "multiple": [*range(len(COMBINATIONS)), -2, -1],
 }
 _UNITS = {"single": "template", "multiple": "structure"}
+
+Key = tuple[str, str, int]  # test set, analysis, and index of the trial
 
 
 class Tested(NamedTuple):
@@ -58,12 +62,13 @@ class Context(NamedTuple):
     snapshot: Snapshot
     splits: Splits
     template_ids: list[str]  # of those with a model
-    alignments: pl.DataFrame
+    twins: pl.DataFrame  # the `structure` of each site of each `group` of identical ones
 
 
 class Task(NamedTuple):
     context: Context
     negatives: pl.DataFrame
+    alignments: pl.DataFrame
     positives: list[Tested]  # by trial
 
 
@@ -89,40 +94,66 @@ def run(writer: Writer, jobs: int | None) -> str:
         splits = read_splits(session)
         rows = read_training_set(session, splits).filter(pl.col("template_id").is_in(template_ids))
         seen = read_seen_structures(session)
-        context = Context(snapshot, splits, template_ids, _read_alignments(session, splits))
-    rows = rows.with_columns(is_unseen=~pl.col("structure_id").is_in(seen)).sort("structure_id")
-    positives = rows.filter("is_positive")
-    tested = list(_score_trials(context, positives))
-    tasks = [
-        Task(context, part, tested)
-        for part in rows.filter(is_positive=False).iter_slices(TASK_ROWS)
-    ]
-    totals: dict[tuple, np.ndarray] = {}
-    for counts in run_tasks(_count, tasks, description="Ranking", jobs=jobs):
-        totals = {key: totals.get(key, 0) + value for key, value in counts.items()}
-    ranks = _rank_rows(splits, positives, tested, totals)
-    writer.add(SITE_RANKS, ranks)
-    evaluable = len(ranks["template_id"].unique())
-    return f"evaluated {evaluable:,} templates in {len(splits.trials):,} trials"
+        alignments, twins = _read_alignments(session, splits)
+    context = Context(snapshot, splits, template_ids, twins)
+    rows = rows.with_columns(is_unseen=~pl.col("structure_id").is_in(seen))
+    positives = rows.filter("is_positive").sort("structure_id")
+    negatives = rows.filter(is_positive=False).sort("structure_id")
+    del rows
+    tested = list(_score_trials(context, positives, alignments))
+    tasks = (
+        Task(context, part, alignments.join(part, on="candidate_id", how="semi"), tested)
+        for part in negatives.iter_slices(TASK_ROWS)
+    )
+    totals = {
+        (test_set, analysis, index): np.zeros((len(trial.rows), len(methods), 3), np.int32)
+        for test_set in TEST_SETS
+        for analysis, methods in METHODS.items()
+        for index, trial in enumerate(tested)
+    }
+    total = math.ceil(len(negatives) / TASK_ROWS)
+    for counts in run_tasks(_count, tasks, description="Ranking", jobs=jobs, total=total):
+        for key, (places, found) in counts.items():
+            totals[key][places] += found
+    evaluable: set[str] = set()
+    for parts in split_by_size(_rank_rows(splits, positives, tested, totals), len, FILE_ROWS):
+        ranks = pl.concat(parts)
+        writer.add(SITE_RANKS, ranks.to_arrow())
+        evaluable.update(ranks["template_id"].unique())
+    return f"evaluated {len(evaluable):,} templates in {len(splits.trials):,} trials"
 
 
-def _read_alignments(session: Session, splits: Splits) -> pl.DataFrame:
-    """`source` indexes the splits. A template's own site is known on whichever side it falls."""
-    rows = session.frame(
-        """
-        select candidate_id, aligned.source_structure_id, identity,
-            aligned.source_structure_id is not distinct from templates.source_structure_id as is_own
-        from candidate_alignments as aligned
-        join (select candidate_id, template_id from candidates) using (candidate_id)
+def _read_alignments(session: Session, splits: Splits) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The groups of identical sites that align to each candidate, and the groups' members.
+
+    A template's own site is known on whichever side it falls.
+    """
+    session.materialize("site_twins")
+    groups = """
+        with twins as (
+            select *, dense_rank() over (order by first_structure_id, first_site_id) as "group"
+            from site_twins
+        )
+    """
+    alignments = session.frame(
+        f"""{groups}
+        select candidate_id, identity, first."group", own.structure_id is not null as is_own
+        from aligned_candidates as aligned
         join templates using (template_id)
+        join twins as first
+            on aligned.source_structure_id = first.structure_id and source_site_id = first.site_id
+        left join (select distinct "group", structure_id from twins) as own
+            on first."group" = own."group" and templates.source_structure_id = own.structure_id
         """
     )
-    source = pl.col("source_structure_id").cast(pl.Enum(splits.structure_ids)).to_physical()
-    return rows.select("candidate_id", "identity", "is_own", source=source)
+    twins = session.frame(f'{groups} select "group", structure_id from twins')
+    return alignments, twins.select("group", structure=splits.structure_index())
 
 
-def _score_trials(context: Context, rows: pl.DataFrame) -> Iterator[Tested]:
-    snapshot, splits, template_ids, alignments = context
+def _score_trials(
+    context: Context, rows: pl.DataFrame, alignments: pl.DataFrame
+) -> Iterator[Tested]:
+    snapshot, splits, template_ids, twins = context
     templates = read_templates(snapshot, template_ids)
     candidates = read_candidates(snapshot, rows, [*MATCH_COLUMNS, "probability"])
     matches, probability = (
@@ -142,52 +173,59 @@ def _score_trials(context: Context, rows: pl.DataFrame) -> Iterator[Tested]:
         tested = np.flatnonzero(is_tested & models.is_fitted[matches.template])
         template = matches.template[tested]
         scores = combined_scores(models, template, raw_scores(templates, models, matches, tested))
-        known = aligned.filter(pl.col("is_own") | pl.Series(is_train[aligned["source"].to_numpy()]))
+        training = twins.filter(is_train[twins["structure"].to_numpy()])["group"]
+        known = aligned.filter(pl.col("is_own") | pl.col("group").is_in(training.implode()))
         identity = np.zeros(len(rows))
         np.maximum.at(identity, known["row"].to_numpy(), known["identity"].to_numpy())
         scores = np.column_stack([scores, identity[tested], probability[tested]])
         yield Tested(tested, scores, template, structure[tested], is_unseen[tested])
 
 
-def _count(task: Task) -> dict[tuple, np.ndarray]:
-    """`count_ranks` of each trial's positives, by (trial's index, test set, analysis)."""
+def _count(task: Task) -> dict[Key, tuple[np.ndarray, np.ndarray]]:
+    """Which of a trial's positives have rivals among the task's negatives, and `count_ranks`."""
     counts = {}
-    trials = zip(task.positives, _score_trials(task.context, task.negatives), strict=True)
-    for index, (positives, negatives) in enumerate(trials):
+    scored = _score_trials(task.context, task.negatives, task.alignments)
+    for index, (positives, negatives) in enumerate(zip(task.positives, scored, strict=True)):
         unseen = Tested(*(column[negatives.is_unseen] for column in negatives))
-        for test_set, rivals in (("all", negatives), ("unseen", unseen)):
+        for test_set, rivals in zip(TEST_SETS, (negatives, unseen), strict=True):
             for analysis, unit in _UNITS.items():
-                found = count_ranks(
-                    getattr(positives, unit), positives.scores, getattr(rivals, unit), rivals.scores
+                own, other, columns = (
+                    getattr(positives, unit),
+                    getattr(rivals, unit),
+                    _COLUMNS[analysis],
                 )
-                counts[index, test_set, analysis] = found[:, _COLUMNS[analysis]]
+                places = np.flatnonzero(np.isin(own, other))
+                found = count_ranks(
+                    own[places],
+                    positives.scores[places][:, columns],
+                    other,
+                    rivals.scores[:, columns],
+                )
+                counts[test_set, analysis, index] = places, found
     return counts
 
 
 def _rank_rows(
-    splits: Splits, positives: pl.DataFrame, tested: list[Tested], totals: dict[tuple, np.ndarray]
-) -> pa.Table:
-    parts = []
-    for (index, test_set, analysis), counts in sorted(totals.items()):
-        methods, trial = METHODS[analysis], tested[index]
+    splits: Splits, positives: pl.DataFrame, tested: list[Tested], totals: dict[Key, np.ndarray]
+) -> Iterator[pl.DataFrame]:
+    """The rows of `site_ranks`, in the order of its key."""
+    names = positives.select("candidate_id", "template_id", "structure_id")
+    for (test_set, analysis, index), counts in sorted(totals.items()):
+        trial = tested[index]
         is_kept = np.ones(counts.shape[:2], bool)
         is_kept[~trial.is_unseen, -1 if test_set == "all" else slice(None)] = False
         if test_set == "all":  # the ranker is never tested on what it was fitted on
-            counts[:, -1] = totals[index, "unseen", analysis][:, -1]
+            counts[:, -1] = totals["unseen", analysis, index][:, -1]
         positive, method = np.nonzero(is_kept & (counts[:, :, 2] > 0))
         above, tied, negatives = counts[positive, method].T
-        parts.append(
-            positives.select("candidate_id", "template_id", "structure_id")[
-                trial.rows[positive]
-            ].with_columns(
-                test_set=pl.lit(test_set),
-                analysis=pl.lit(analysis),
-                split_kind=pl.lit(splits.trials[index][0]),
-                trial=splits.trials[index][1],
-                method=pl.Series(methods).gather(method),
-                negatives_above=above,
-                negatives_tied=tied,
-                negatives=negatives,
-            )
+        rows = names[trial.rows[positive]].with_columns(
+            test_set=pl.lit(test_set),
+            analysis=pl.lit(analysis),
+            split_kind=pl.lit(splits.trials[index][0]),
+            trial=splits.trials[index][1],
+            method=pl.Series(METHODS[analysis]).gather(method),
+            negatives_above=above,
+            negatives_tied=tied,
+            negatives=negatives,
         )
-    return pl.concat(parts).sort(SITE_RANKS.key).to_arrow()
+        yield rows.sort("method", "candidate_id")

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from warehouse.sql import connect
 from warehouse.steps.sites.homologues import aligned_residues
 from warehouse.store import Writer
 from warehouse.store.tables.sites import SITES
@@ -14,10 +13,17 @@ EVIDENCE = "alignment"
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
     targets = snapshot.read(STRUCTURES, ["structure_id"])["structure_id"].to_pylist()
-    with connect(snapshot) as session:
-        rows = aligned_residues(session, targets, writer.settings.sites.transfer_identity, jobs)
     given = pl.DataFrame(snapshot.read(SITES)).filter(pl.col("source_structure_id").is_null())
+    parts = aligned_residues(snapshot, targets, writer.settings.sites.transfer_identity, jobs)
+    made = pl.concat(_best_sites(rows, given) for rows in parts)
+    writer.overwrite(SITES, pl.concat([given, made]).to_arrow())
+    sites = made.unique(["structure_id", "site_id"])
+    complete = sites["is_complete"].sum()
+    return f"{complete:,} complete and {len(sites) - complete:,} incomplete sites transferred"
 
+
+def _best_sites(rows: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
+    """The new rows of `sites`, from those of `aligned_residues`."""
     is_conserved = pl.col("residue_index").is_not_null() & (
         (pl.col("role") == "main_chain") | pl.col("parent_name").eq_missing(pl.col("source_parent"))
     )
@@ -37,7 +43,4 @@ def run(writer: Writer, jobs: int | None) -> str:
         descending=[True, True, False, False],
     ).unique(["structure_id", "site_id"], keep="first")
     rows = rows.join(best, on="transfer", how="semi").drop_nulls("residue_index")
-    made = rows.select(SITES.column_names).unique(SITES.key)
-    writer.overwrite(SITES, pl.concat([given, made]).to_arrow())
-    complete = best["is_complete"].sum()
-    return f"{complete:,} complete and {len(best) - complete:,} incomplete sites transferred"
+    return rows.select(SITES.column_names).unique(SITES.key)

@@ -20,7 +20,7 @@ STRUCTURE_CLUSTERS = Table(
 
 SITE_ALIGNMENTS = Table(
     "site_alignments",
-    "One row per complete site and chain of another annotated structure that it aligns to.",
+    "One row per first site of site_twins and chain of an annotated structure that it aligns to.",
     ("structure_id", "source_structure_id", "source_site_id", "chain"),
     (
         STRUCTURE_ID,

@@ -1,16 +1,10 @@
--- One row per candidate and structure whose site, of the template's family, aligns to its residues.
+-- One row per candidate and other structure whose site, of the template's family, aligns to its
+-- residues.
 
-with members as (
-    select *, unnest(residue_indexes) as member
-    from site_alignments
-)
-
-select candidates.candidate_id, members.source_structure_id, max(members.identity) as identity
-from candidates
-join templates on candidates.template_id = templates.template_id
-join members
-    on candidates.structure_id = members.structure_id
-    and templates.family = members.family
-    and candidates.residue_indexes[1] = members.member
-where list_has_all(members.residue_indexes, candidates.residue_indexes)
+select aligned.candidate_id, twins.structure_id as source_structure_id, max(identity) as identity
+from aligned_candidates as aligned
+join site_twins as twins
+    on aligned.source_structure_id = twins.first_structure_id
+    and aligned.source_site_id = twins.first_site_id
+where twins.structure_id != aligned.structure_id
 group by all
