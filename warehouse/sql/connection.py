@@ -26,6 +26,8 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 # A query must never reach the network by way of an extension.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
+# Each thread needs room of its own, so a limit on memory needs one on them.
+_FRUGAL = {"memory_limit": "700MB", "threads": 2}
 
 _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_\w+)\b", re.I)
 
@@ -141,10 +143,17 @@ def interrupt_sessions() -> None:
 
 
 @contextmanager
-def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
-    """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
+def connect(
+    snapshot: Snapshot, *, threads: int | None = None, is_frugal: bool = False
+) -> Iterator[Session]:
+    """A session on `snapshot`. DuckDB's errors leave it as `QueryError`.
+
+    A frugal one sorts and joins on disk what would take more memory than a build should.
+    """
     with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
         config = OFFLINE | {"temp_directory": spill}
+        if is_frugal:
+            config |= _FRUGAL
         if threads:
             config["threads"] = threads
         with duckdb.connect(config=config) as connection:

@@ -1,5 +1,6 @@
 """The labelled candidates and the splits, read from their views."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,16 +33,11 @@ def read_splits(session: Session) -> Splits:
     return Splits(trials, ids, rows["is_train"].to_numpy().reshape(len(trials), len(ids)))
 
 
-def read_training_set(session: Session, splits: Splits) -> pl.DataFrame:
-    """The view, with each row's RMSD and the `structure` that indexes `splits`."""
-    rows = session.frame(
-        """
-        select site_training_set.*, rmsd
-        from site_training_set join candidates using (candidate_id)
-        order by site_training_set.template_id, candidate_id
-        """
-    )
-    return rows.with_columns(structure=splits.structure_index())
+def read_training_rows(session: Session, splits: Splits, query: str) -> pl.DataFrame:
+    """Rows of `site_training_set`, with the `structure` that indexes `splits`."""
+    reader = session.execute(query).to_arrow_reader(200_000)
+    parts = map(pl.DataFrame, itertools.chain([reader.schema.empty_table()], reader))
+    return pl.concat(part.with_columns(structure=splits.structure_index()) for part in parts)
 
 
 def read_seen_structures(session: Session) -> list[str]:

@@ -18,7 +18,7 @@ from warehouse.steps.sites.labelled import (
     read_candidates,
     read_splits,
     read_templates,
-    read_training_set,
+    read_training_rows,
 )
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
@@ -31,6 +31,11 @@ ROWS_PER_FIT = 1_000  # what a template costs however few rows it has
 MAX_DALI_SCORES = 36_000_000  # of one template's negatives, which keeps a worker under 2 GB
 
 _SENT = ("candidate_id", "template_id", "structure_id", "structure", "is_positive")
+_TRAINING_ROWS = """
+    select candidate_id, labels.template_id, labels.structure_id, is_positive, rmsd
+    from site_training_set as labels join candidates using (candidate_id)
+    order by labels.template_id, candidate_id
+"""
 
 logger = logging.getLogger(__name__)
 
@@ -51,9 +56,9 @@ class Task(NamedTuple):
 
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
-    with connect(snapshot) as session:
+    with connect(snapshot, is_frugal=True) as session:
         splits = read_splits(session)
-        rows = read_training_set(session, splits)
+        rows = read_training_rows(session, splits, _TRAINING_ROWS)
     everything = np.ones((1, len(splits.structure_ids)), bool)
     splits = splits._replace(
         trials=[("all", 0), *splits.trials], is_train=np.concatenate([everything, splits.is_train])
@@ -63,9 +68,8 @@ def run(writer: Writer, jobs: int | None) -> str:
     atom_counts = dict(templates.select("template_id", "atom_count").rows())
     stored = dict(pl.DataFrame(snapshot.read(SITE_MODELS, ["template_id", "input_hash"])).rows())
     shared = hash_bytes(repr((splits[:2], MODELS_STEP.version)).encode(), splits.is_train)
-    has_both = rows.filter(pl.col("is_positive").n_unique().over("template_id") == 2)
     current, stale = set(), []
-    for (template_id,), examples in has_both.partition_by("template_id", as_dict=True).items():
+    for template_id, examples in _with_both_labels(rows):
         input_hash = hash_bytes(
             (shared + geometry[template_id] + examples["candidate_id"].str.join().item()).encode(),
             *(examples[name].to_numpy() for name in ("is_positive", "rmsd")),
@@ -91,6 +95,15 @@ def run(writer: Writer, jobs: int | None) -> str:
     return f"fitted {fitted:,} of {len(geometry):,} templates" + (
         f"; {without:,} lack positives or negatives (see template_summary)" if without else ""
     )
+
+
+def _with_both_labels(rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each template's rows, which are adjacent, if they have positives and negatives."""
+    start = 0
+    for count, template_id in rows["template_id"].rle().struct.unnest().iter_rows():
+        examples, start = rows.slice(start, count), start + count
+        if examples["is_positive"].n_unique() == 2:
+            yield template_id, examples
 
 
 def _within_memory(rows: pl.DataFrame, atoms: int, input_hash: str) -> Examples:

@@ -25,7 +25,7 @@ from warehouse.steps.sites.labelled import (
     read_seen_structures,
     read_splits,
     read_templates,
-    read_training_set,
+    read_training_rows,
 )
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import SITE_MODELS, SITE_RANKS
@@ -44,6 +44,10 @@ _COLUMNS = {
     "multiple": [*range(len(COMBINATIONS)), -2, -1],
 }
 _UNITS = {"single": "template", "multiple": "structure"}
+_LABELLED = """
+    from site_training_set semi join site_models using (template_id)
+    where is_positive = {} order by structure_id
+"""
 
 Key = tuple[str, str, int]  # test set, analysis, and index of the trial
 
@@ -90,16 +94,17 @@ def run(writer: Writer, jobs: int | None) -> str:
     writer.clear(SITE_RANKS)
     if not template_ids:
         return "no template is evaluable (see template_summary)"
-    with connect(writer.snapshot) as session:
+    with connect(writer.snapshot, is_frugal=True) as session:
         splits = read_splits(session)
-        rows = read_training_set(session, splits).filter(pl.col("template_id").is_in(template_ids))
-        seen = read_seen_structures(session)
+        is_unseen = ~pl.col("structure_id").is_in(read_seen_structures(session))
+        positives, negatives = (
+            read_training_rows(session, splits, _LABELLED.format(label)).with_columns(
+                is_unseen=is_unseen
+            )
+            for label in (True, False)
+        )
         alignments, twins = _read_alignments(session, splits)
     context = Context(snapshot, splits, template_ids, twins)
-    rows = rows.with_columns(is_unseen=~pl.col("structure_id").is_in(seen))
-    positives = rows.filter("is_positive").sort("structure_id")
-    negatives = rows.filter(is_positive=False).sort("structure_id")
-    del rows
     tested = list(_score_trials(context, positives, alignments))
     tasks = (
         Task(context, part, alignments.join(part, on="candidate_id", how="semi"), tested)
