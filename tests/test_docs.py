@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its defaults are the real ones."""
 
+import importlib
 import re
 import shlex
 import shutil
@@ -52,3 +53,11 @@ def test_links():
             if anchor:
                 headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_benchmarks_that_it_names_exist_and_can_be_imported():
+    manual = " ".join(page.read_text() for page in PAGES)
+    for path in [*ROOT.glob("benchmarks/[!_]*.py"), *ROOT.glob("training/[!_]*.py")]:
+        importlib.import_module(f"{path.parent.name}.{path.stem}")
+    for name in re.findall(r"python -m benchmarks\.([a-z_]+)", manual):
+        assert (ROOT / "benchmarks" / f"{name}.py").exists(), name

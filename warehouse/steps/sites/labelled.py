@@ -15,6 +15,12 @@ from warehouse.sql import Session
 from warehouse.store import Snapshot
 from warehouse.store.tables.sites import CANDIDATES, TEMPLATE_ATOMS, TEMPLATES
 
+_BY_TEMPLATE = """
+    select candidate_id, labels.template_id, labels.structure_id, is_positive, rmsd
+    from site_training_set as labels join candidates using (candidate_id)
+    order by labels.template_id, candidate_id
+"""
+
 
 class Splits(NamedTuple):
     trials: list[tuple[str, int]]  # (split_kind, trial)
@@ -33,7 +39,7 @@ def read_splits(session: Session) -> Splits:
     return Splits(trials, ids, rows["is_train"].to_numpy().reshape(len(trials), len(ids)))
 
 
-def read_training_rows(session: Session, splits: Splits, query: str) -> pl.DataFrame:
+def read_training_set(session: Session, splits: Splits, query: str = _BY_TEMPLATE) -> pl.DataFrame:
     """Rows of `site_training_set`, with the `structure` that indexes `splits`."""
     reader = session.execute(query).to_arrow_reader(200_000)
     parts = map(pl.DataFrame, itertools.chain([reader.schema.empty_table()], reader))

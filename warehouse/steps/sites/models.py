@@ -18,7 +18,7 @@ from warehouse.steps.sites.labelled import (
     read_candidates,
     read_splits,
     read_templates,
-    read_training_rows,
+    read_training_set,
 )
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
@@ -31,11 +31,6 @@ ROWS_PER_FIT = 1_000  # what a template costs however few rows it has
 MAX_DALI_SCORES = 36_000_000  # of one template's negatives, which keeps a worker under 2 GB
 
 _SENT = ("candidate_id", "template_id", "structure_id", "structure", "is_positive")
-_TRAINING_ROWS = """
-    select candidate_id, labels.template_id, labels.structure_id, is_positive, rmsd
-    from site_training_set as labels join candidates using (candidate_id)
-    order by labels.template_id, candidate_id
-"""
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +53,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
     with connect(snapshot, is_frugal=True) as session:
         splits = read_splits(session)
-        rows = read_training_rows(session, splits, _TRAINING_ROWS)
+        rows = read_training_set(session, splits)
     everything = np.ones((1, len(splits.structure_ids)), bool)
     splits = splits._replace(
         trials=[("all", 0), *splits.trials], is_train=np.concatenate([everything, splits.is_train])

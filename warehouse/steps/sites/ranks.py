@@ -25,7 +25,7 @@ from warehouse.steps.sites.labelled import (
     read_seen_structures,
     read_splits,
     read_templates,
-    read_training_rows,
+    read_training_set,
 )
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import SITE_MODELS, SITE_RANKS
@@ -98,7 +98,7 @@ def run(writer: Writer, jobs: int | None) -> str:
         splits = read_splits(session)
         is_unseen = ~pl.col("structure_id").is_in(read_seen_structures(session))
         positives, negatives = (
-            read_training_rows(session, splits, _LABELLED.format(label)).with_columns(
+            read_training_set(session, splits, _LABELLED.format(label)).with_columns(
                 is_unseen=is_unseen
             )
             for label in (True, False)
