@@ -21,6 +21,8 @@ from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES
 from warehouse.store.writer import Merged
 
+STRUCTURES_AT_A_TIME = 200
+
 
 def load_templates(
     writer: Writer,
@@ -72,9 +74,15 @@ def store_templates(writer: Writer, templates: Sequence[Template]) -> Merged:
 
 def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:
     """The atoms of these residues of stored structures."""
-    ids = {row["structure_id"] for row in residues}
-    atoms = snapshot.read(ATOMS, keys=ids, encoded=ATOMS.text_columns)
-    return atoms_by_residue(atoms, snapshot.read(RESIDUES, keys=ids), residues)
+    ids = sorted({row["structure_id"] for row in residues})
+    found: dict[tuple, Rows] = {}
+    for start in range(0, len(ids), STRUCTURES_AT_A_TIME):
+        keys = set(ids[start : start + STRUCTURES_AT_A_TIME])
+        atoms, rows = (
+            snapshot.read(t, keys=keys, encoded=t.text_columns) for t in (ATOMS, RESIDUES)
+        )
+        found |= atoms_by_residue(atoms, rows, [r for r in residues if r["structure_id"] in keys])
+    return found
 
 
 def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:

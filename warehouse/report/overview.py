@@ -14,7 +14,9 @@ from warehouse.store.tables.structures import STRUCTURES
 
 def store_page(snapshot: Snapshot, settings: Settings, threads: int | None) -> Page:
     with connect(snapshot, threads=threads) as session:
-        sections = [*site_sections(session), *quaternary_sections(session)]
+        with session.frugal():
+            sections = site_sections(session)
+        sections += quaternary_sections(session)
     subtitle = snapshot.root.resolve().name
     if snapshot.created_at:
         subtitle += f", snapshot {snapshot.number} of {snapshot.created_at[:10]}"

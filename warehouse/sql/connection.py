@@ -17,6 +17,7 @@ from warehouse.sql.hints import with_hints
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
 from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
+from warehouse.store.tables.sites import CANDIDATES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,8 +27,8 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 # A query must never reach the network by way of an extension.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
-# Each thread needs room of its own, so a limit on memory needs one on them.
-_FRUGAL = {"memory_limit": "700MB", "threads": 2}
+FRUGAL_MEGABYTES = 700
+FRUGAL_BYTES_PER_CANDIDATE = 90  # past that; the heaviest view is known to work in this much
 
 _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_\w+)\b", re.I)
 
@@ -111,6 +112,18 @@ class Session:
         for name in names:
             self.connection.execute(f"create temp table {name} as from memory.main.{name}")
 
+    @contextmanager
+    def frugal(self) -> Iterator[None]:
+        """Meanwhile, sort and join on disk what would take gigabytes: views of all candidates."""
+        query = "select current_setting('threads')"
+        [(threads,)] = self.connection.execute(query).fetchall()
+        needed = FRUGAL_BYTES_PER_CANDIDATE * self.snapshot.row_count(CANDIDATES) // 10**6
+        limit = max(needed, FRUGAL_MEGABYTES)
+        # Each thread needs room of its own.
+        self.connection.execute(f"set threads = {min(threads, 2)}; set memory_limit = '{limit}MB'")
+        yield
+        self.connection.execute(f"set threads = {threads}; reset memory_limit")
+
     def substitute(self, table: Table, rows: "pa.Table") -> None:
         """Let queries and views see `rows` in place of a stored table."""
         self.connection.register(table.name, rows)
@@ -143,17 +156,10 @@ def interrupt_sessions() -> None:
 
 
 @contextmanager
-def connect(
-    snapshot: Snapshot, *, threads: int | None = None, is_frugal: bool = False
-) -> Iterator[Session]:
-    """A session on `snapshot`. DuckDB's errors leave it as `QueryError`.
-
-    A frugal one sorts and joins on disk what would take more memory than a build should.
-    """
+def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
+    """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
     with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
         config = OFFLINE | {"temp_directory": spill}
-        if is_frugal:
-            config |= _FRUGAL
         if threads:
             config["threads"] = threads
         with duckdb.connect(config=config) as connection:

@@ -2,9 +2,12 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from warehouse.errors import InputError, WarehouseError
 from warehouse.progress import track
@@ -12,11 +15,19 @@ from warehouse.sql.connection import Session
 from warehouse.sql.definitions import identifier, literal
 from warehouse.sql.hints import near_misses
 from warehouse.store.tables import TABLES
+from warehouse.tasks import split_by_size
 
+ROW_GROUP_BYTES = 2**24
 RESULT_VIEWS = (
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),
     *("candidate_residues", "site_splits", "site_summary", "chain_proteins", "observed_states"),
     *("quaternary_predictions", "quaternary_splits", "quaternary_summary", "protein_summary"),
+)
+_OF_ALL_CANDIDATES = (
+    "site_predictions",
+    "predicted_sites",
+    "candidate_labels",
+    "candidate_residues",
 )
 
 
@@ -39,10 +50,7 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".warehouse-", dir=folder) as drafts:
             for name in track(chosen, "Exporting", len(chosen)):
-                session.execute(f"from {identifier(name)} limit 0")  # creates the view
-                target = f"{literal(str(Path(drafts, name)))} (format parquet, compression zstd)"
-                copied = session.connection.execute(f"copy {identifier(name)} to {target}")
-                [(counts[name],)] = copied.fetchall()
+                counts[name] = _write(session, name, Path(drafts, name))
             paths = {name: folder / f"{name}.parquet" for name in counts}
             written = [name for name in counts if counts[name] or names or paths[name].exists()]
             for name in written:
@@ -53,3 +61,21 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
     return pl.DataFrame(
         rows, {"table": pl.String, "rows": pl.Int64, "path": pl.String}, orient="row"
     )
+
+
+def _write(session: Session, name: str, path: Path) -> int:
+    """Returns the number of rows."""
+    if table := TABLES.get(name):
+        # DuckDB would hold gigabytes of rows back, to keep their order.
+        with pq.ParquetWriter(
+            path, table.arrow_schema, compression="zstd", use_dictionary=table.text_columns
+        ) as writer:
+            parts = session.snapshot.read_parts(table, table.column_names)
+            for group in split_by_size(parts, lambda rows: rows.nbytes, ROW_GROUP_BYTES):
+                writer.write_table(table.decoded(pa.concat_tables(group)))
+        return session.snapshot.row_count(table)
+    session.execute(f"from {identifier(name)} limit 0")  # creates the view
+    target = f"{literal(str(path))} (format parquet, compression zstd)"
+    with session.frugal() if name in _OF_ALL_CANDIDATES else nullcontext():
+        [(count,)] = session.connection.execute(f"copy {identifier(name)} to {target}").fetchall()
+    return count

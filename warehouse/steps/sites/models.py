@@ -51,7 +51,7 @@ class Task(NamedTuple):
 
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
-    with connect(snapshot, is_frugal=True) as session:
+    with connect(snapshot) as session, session.frugal():
         splits = read_splits(session)
         rows = read_training_set(session, splits)
     everything = np.ones((1, len(splits.structure_ids)), bool)

@@ -18,7 +18,8 @@ from warehouse.compute.sites.models import (
 )
 from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.compute.sites.ranks import count_ranks
-from warehouse.sql import Session, connect
+from warehouse.sql import connect
+from warehouse.steps.sites.baseline import Baseline
 from warehouse.steps.sites.labelled import (
     Splits,
     read_candidates,
@@ -66,13 +67,12 @@ class Context(NamedTuple):
     snapshot: Snapshot
     splits: Splits
     template_ids: list[str]  # of those with a model
-    twins: pl.DataFrame  # the `structure` of each site of each `group` of identical ones
 
 
 class Task(NamedTuple):
     context: Context
     negatives: pl.DataFrame
-    alignments: pl.DataFrame
+    baseline: Baseline  # of the negatives
     positives: list[Tested]  # by trial
 
 
@@ -94,7 +94,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     writer.clear(SITE_RANKS)
     if not template_ids:
         return "no template is evaluable (see template_summary)"
-    with connect(writer.snapshot, is_frugal=True) as session:
+    with connect(writer.snapshot) as session, session.frugal():
         splits = read_splits(session)
         is_unseen = ~pl.col("structure_id").is_in(read_seen_structures(session))
         positives, negatives = (
@@ -103,12 +103,11 @@ def run(writer: Writer, jobs: int | None) -> str:
             )
             for label in (True, False)
         )
-        alignments, twins = _read_alignments(session, splits)
-    context = Context(snapshot, splits, template_ids, twins)
-    tested = list(_score_trials(context, positives, alignments))
+        baseline = Baseline.read(session, splits)
+    context = Context(snapshot, splits, template_ids)
+    tested = list(_score_trials(context, positives, baseline.of(positives)))
     tasks = (
-        Task(context, part, alignments.join(part, on="candidate_id", how="semi"), tested)
-        for part in negatives.iter_slices(TASK_ROWS)
+        Task(context, part, baseline.of(part), tested) for part in negatives.iter_slices(TASK_ROWS)
     )
     totals = {
         (test_set, analysis, index): np.zeros((len(trial.rows), len(methods), 3), np.int32)
@@ -128,37 +127,8 @@ def run(writer: Writer, jobs: int | None) -> str:
     return f"evaluated {len(evaluable):,} templates in {len(splits.trials):,} trials"
 
 
-def _read_alignments(session: Session, splits: Splits) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The groups of identical sites that align to each candidate, and the groups' members.
-
-    A template's own site is known on whichever side it falls.
-    """
-    session.materialize("site_twins")
-    groups = """
-        with twins as (
-            select *, dense_rank() over (order by first_structure_id, first_site_id) as "group"
-            from site_twins
-        )
-    """
-    alignments = session.frame(
-        f"""{groups}
-        select candidate_id, identity, first."group", own.structure_id is not null as is_own
-        from aligned_candidates as aligned
-        join templates using (template_id)
-        join twins as first
-            on aligned.source_structure_id = first.structure_id and source_site_id = first.site_id
-        left join (select distinct "group", structure_id from twins) as own
-            on first."group" = own."group" and templates.source_structure_id = own.structure_id
-        """
-    )
-    twins = session.frame(f'{groups} select "group", structure_id from twins')
-    return alignments, twins.select("group", structure=splits.structure_index())
-
-
-def _score_trials(
-    context: Context, rows: pl.DataFrame, alignments: pl.DataFrame
-) -> Iterator[Tested]:
-    snapshot, splits, template_ids, twins = context
+def _score_trials(context: Context, rows: pl.DataFrame, baseline: Baseline) -> Iterator[Tested]:
+    snapshot, splits, template_ids = context
     templates = read_templates(snapshot, template_ids)
     candidates = read_candidates(snapshot, rows, [*MATCH_COLUMNS, "probability"])
     matches, probability = (
@@ -169,7 +139,6 @@ def _score_trials(
         "split_kind", "trial", as_dict=True
     )
     structure, is_unseen = rows["structure"].to_numpy(), rows["is_unseen"].to_numpy()
-    aligned = alignments.join(rows.select("candidate_id").with_row_index("row"), on="candidate_id")
     for (split_kind, trial), is_train in zip(splits.trials, splits.is_train, strict=True):
         fitted = by_trial.get((split_kind, trial))
         stored = SITE_MODELS.from_records([]) if fitted is None else fitted.to_arrow()
@@ -178,10 +147,7 @@ def _score_trials(
         tested = np.flatnonzero(is_tested & models.is_fitted[matches.template])
         template = matches.template[tested]
         scores = combined_scores(models, template, raw_scores(templates, models, matches, tested))
-        training = twins.filter(is_train[twins["structure"].to_numpy()])["group"]
-        known = aligned.filter(pl.col("is_own") | pl.col("group").is_in(training.implode()))
-        identity = np.zeros(len(rows))
-        np.maximum.at(identity, known["row"].to_numpy(), known["identity"].to_numpy())
+        identity = baseline.identities(len(rows), is_train)
         scores = np.column_stack([scores, identity[tested], probability[tested]])
         yield Tested(tested, scores, template, structure[tested], is_unseen[tested])
 
@@ -189,7 +155,7 @@ def _score_trials(
 def _count(task: Task) -> dict[Key, tuple[np.ndarray, np.ndarray]]:
     """Which of a trial's positives have rivals among the task's negatives, and `count_ranks`."""
     counts = {}
-    scored = _score_trials(task.context, task.negatives, task.alignments)
+    scored = _score_trials(task.context, task.negatives, task.baseline)
     for index, (positives, negatives) in enumerate(zip(task.positives, scored, strict=True)):
         unseen = Tested(*(column[negatives.is_unseen] for column in negatives))
         for test_set, rivals in zip(TEST_SETS, (negatives, unseen), strict=True):
