@@ -3,10 +3,13 @@
 python -m benchmarks.speed [NAME...]     all of them, or the named ones
 """
 
+import compileall
 import gzip
+import itertools
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from importlib import resources
 from pathlib import Path
 
 import polars as pl
@@ -32,7 +35,11 @@ import gemmi, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).iterdir():
     gemmi.read_structure(str(path))
 """
-QUERY = "1acb: HIS 57 E, ASP 102 E, SER 195 E"
+QUERIES = (
+    "1acb: HIS 57 E, ASP 102 E, SER 195 E",
+    "1btl: SER 70 A, LYS 73 A, GLU 166 A",
+    "9ldb: ASP 168 A, ARG 171 A, HIS 195 A",
+)
 
 
 def best_of(count: int, run: Callable[[], float]) -> float:
@@ -78,34 +85,42 @@ def files_to_hits(work: Path) -> Comparisons:
 
 def scan_one(work: Path) -> Comparisons:
     path = sorted(plain_files(work), key=lambda path: path.stat().st_size)[950]  # the median
-    peer = best_of(2, lambda: run_process(*ENZYMM, "-i", path, "-o", work / "one.tsv").seconds)
+    peer = best_of(3, lambda: run_process(*ENZYMM, "-i", path, "-o", work / "one.tsv").seconds)
     ours = best_of(3, lambda: run_warehouse(work / "none", "scan", path).seconds)
     yield "`scan` of one file, whole process", "enzymm -i", ours, peer
 
 
 def search(work: Path) -> Comparisons:
     warehouse = structure_store(work)
-    warehouse.search("1btl: SER 70 A, LYS 73 A, GLU 166 A")  # starts the workers
-    with Stopwatch() as ours:
-        warehouse.search(QUERY)
-    jess = pyjess.Jess([pyjess.Template.loads(warehouse.template(QUERY))])
-    paths = plain_files(work)
-    with Stopwatch() as peer:
-        for path in paths:
-            molecule = pyjess.Molecule.load(str(path), use_author=True, skip_hetatm=False)
-            [hit.rmsd for hit in jess.query(molecule, 2, 2, 2, ignore_chain="residues")]
-    yield "`search` with a new template, in process", "pyjess on the files", ours.wall, peer.wall
+    warehouse.search("9pap: GLN 19 A, HIS 159 A, ASN 175 A")  # starts the workers
+    ours, peer, paths = Stopwatch(), Stopwatch(), plain_files(work)
+    for query in QUERIES:
+        with ours:
+            warehouse.search(query)
+        jess = pyjess.Jess([pyjess.Template.loads(warehouse.template(query))])
+        with peer:
+            for path in paths:
+                molecule = pyjess.Molecule.load(str(path), use_author=True, skip_hetatm=False)
+                [hit.rmsd for hit in jess.query(molecule, 2, 2, 2, ignore_chain="residues")]
+    seconds = ours.wall / len(QUERIES), peer.wall / len(QUERIES)
+    yield "`search` with a new template, in process", "pyjess on the files", *seconds
 
 
 def ingest(work: Path) -> Comparisons:
-    folder = data_folder() / "structures"
-
-    def ours() -> float:
-        shutil.rmtree(work / "ingested", ignore_errors=True)
-        return run_warehouse(work / "ingested", "ingest", "structures", folder, cores=2).seconds
-
-    peer = best_of(3, lambda: run_process(sys.executable, "-c", GEMMI_LOOP, folder).seconds)
-    yield "Structure ingest", "a gemmi loop, one core", best_of(3, ours), peer
+    for copies, runs in ((1, 3), (10, 1)):
+        shutil.rmtree(folder := work / "copies", ignore_errors=True)
+        folder.mkdir()
+        for path, copy in itertools.product(
+            (data_folder() / "structures").iterdir(), range(copies)
+        ):
+            (folder / f"pdb_{copy:04d}{path.name}").symlink_to(path.resolve())
+        ours, peer = [], []
+        for _ in range(runs):
+            shutil.rmtree(store := work / "ingested", ignore_errors=True)
+            peer.append(run_process(sys.executable, "-c", GEMMI_LOOP, folder).seconds)
+            ours.append(run_warehouse(store, "ingest", "structures", folder, cores=2).seconds)
+        count = len(list(folder.iterdir()))
+        yield f"Ingest of {count:,} structures", "a gemmi loop, one core", min(ours), min(peer)
 
 
 def swissprot(_: Path) -> Comparisons:
@@ -137,6 +152,7 @@ if __name__ == "__main__":
     chosen = [compare for compare in ALL if compare.__name__ in sys.argv[1:] or not sys.argv[1:]]
     if len(chosen) < len(sys.argv[1:]):
         sys.exit(f"Choose from: {', '.join(compare.__name__ for compare in ALL)}")
+    compileall.compile_dir(str(resources.files("warehouse")), quiet=1)  # as pip did for the peers
     with work_folder() as folder:
         rows = [row for compare in chosen for row in compare(folder)]
     table = pl.DataFrame(rows, ["work", "peer", "seconds", "peer_seconds"], orient="row")

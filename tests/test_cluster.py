@@ -22,7 +22,12 @@ pytestmark = pytest.mark.filterwarnings(
 @pytest.fixture
 def dask(tmp_path):
     """The scheduler's address, and the workers' processes."""
-    options = {"n_workers": 0, "host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": None}
+    options = {
+        "n_workers": 0,
+        "host": "127.0.0.1",
+        "scheduler_port": 0,
+        "dashboard_address": "127.0.0.1:0",
+    }
     with distributed.LocalCluster(**options, local_directory=tmp_path) as scheduler:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
