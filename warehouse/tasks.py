@@ -28,6 +28,8 @@ _WORKER_ENVIRONMENT = dict.fromkeys(
 )
 # loky would take the libraries that a worker loads for a leak, and restart it with a warning.
 _WORKER_ENVIRONMENT |= {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+# Starting the workers takes longer than a search, so they wait for a notebook's next call.
+_IDLE_SECONDS = 300
 
 
 class Pool(NamedTuple):
@@ -120,7 +122,11 @@ def _local_pool(workers: int) -> Pool:
     import loky
 
     executor = loky.get_reusable_executor(
-        workers, env=_WORKER_ENVIRONMENT, initializer=_start_worker, initargs=(os.getpid(),)
+        workers,
+        timeout=_IDLE_SECONDS,
+        env=_WORKER_ENVIRONMENT,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
     )
     return Pool(
         executor, lambda: workers, lambda _: executor.shutdown(kill_workers=True), (BrokenExecutor,)
