@@ -44,12 +44,13 @@ def read_tables(paths: list[Path]) -> list[pa.Table]:
 
 
 def atoms(_: Path) -> Rows:
-    """One structure, tiled into a block in which neighbours touch."""
+    """One structure, tiled into a block in which neighbours touch, or lie apart."""
     tile, residues, copies = read_tables([data_folder() / "structures" / "1apm.pdb.gz"])
     tile, residues = pl.DataFrame(tile), pl.DataFrame(residues)
-    spacing = 0.8 * np.ptp(tile.select("x", "y", "z").to_numpy(), axis=0)
+    extent = np.ptp(tile.select("x", "y", "z").to_numpy(), axis=0)
     templates = TemplateSet.from_tables(*library_tables())
-    for shape in ((1, 1, 1), (3, 2, 2), (5, 5, 5)):
+    spacings = {"touching": 0.8 * extent, "apart": 1.5 * extent}
+    for (packing, spacing), shape in itertools.product(spacings.items(), ((3, 2, 2), (5, 5, 5))):
         places = list(itertools.product(*map(range, shape)))
         block = pl.concat(
             tile.with_columns(
@@ -66,7 +67,7 @@ def atoms(_: Path) -> Rows:
             for rows in (block, pl.concat([residues] * len(places)))
         ]
         yield (
-            "Library search of one assembly: atoms",
+            f"Library search of one assembly, chains {packing}: atoms",
             len(block),
             search_seconds(templates, StructureBatch(*plain, copies)),
             None,
@@ -103,6 +104,21 @@ def structures(work: Path) -> Rows:
         run = run_warehouse(store, "build", "candidates", cores=cores)
         yield f"Library search, {on}: structures", size, run.seconds, run.peak_gb
     show(f"The store of {size:,} structures", Warehouse(store).status())
+
+
+def entries(work: Path) -> Rows:
+    """What an entry costs apart from its atoms: very many copies of the smallest structure."""
+    smallest = min((data_folder() / "structures").iterdir(), key=lambda path: path.stat().st_size)
+    for count in (25_000, 250_000):
+        shutil.rmtree(folder := work / "entries", ignore_errors=True)
+        (files := folder / "files").mkdir(parents=True)
+        for number in range(count):
+            (files / f"{number}_{smallest.name}").symlink_to(smallest.resolve())
+        run = run_warehouse(store := folder / "store", "ingest", "structures", files, cores=2)
+        yield "Ingest: tiny structures", count, run.seconds, run.peak_gb
+        run_warehouse(store, "ingest", "templates", "--library", "mcsa")
+        run = run_warehouse(store, "build", "candidates", cores=2)
+        yield "Library search: tiny structures", count, run.seconds, run.peak_gb
 
 
 def study(work: Path) -> Rows:
@@ -142,7 +158,7 @@ def sequences(work: Path) -> Rows:
         yield "`predict`: sequences", count, run.seconds, run.peak_gb
 
 
-ALL = (atoms, templates, structures, study, sequences)
+ALL = (atoms, templates, structures, entries, study, sequences)
 
 if __name__ == "__main__":
     chosen = [measure for measure in ALL if measure.__name__ in sys.argv[1:] or not sys.argv[1:]]
