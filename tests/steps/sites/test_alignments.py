@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from warehouse import Warehouse
 from warehouse.steps.sites import homologues, ranks
+from warehouse.store.tables.site_models import SITE_ALIGNMENTS
 
 ORIGINALS = ["1a0j_A", "1npm_A", "5mdh_A"]
 NAMES = sorted({*ORIGINALS, "2fmj_A", "1dsu_A", "3rp2_A", "1emd_A", "1bdm_A", "1ldm_A", "1ceq_A"})
@@ -51,6 +52,24 @@ def test_a_copy_is_aligned_through_its_original(doubled):
         """
     )
     assert identical.rows() == [("1npm_A", "copy_1npm_A"), ("copy_1npm_A", "1npm_A")]
+
+
+def test_a_store_with_a_row_per_site_reads_the_same(doubled, tmp_path):
+    """Version 0.1.0 aligned every site to every other structure."""
+    per_site = doubled.sql(
+        """
+        select aligned.* replace (
+            twins.structure_id as source_structure_id, twins.site_id as source_site_id
+        )
+        from site_alignments as aligned join site_twins as twins
+            on (source_structure_id, source_site_id) = (first_structure_id, first_site_id)
+        where aligned.structure_id != twins.structure_id
+        """
+    )
+    old = Warehouse(shutil.copytree(doubled.store.root, tmp_path / "old"))
+    with old.store.writing("test") as writer:
+        writer.overwrite(SITE_ALIGNMENTS, SITE_ALIGNMENTS.from_records(per_site.to_dicts()))
+    builders.assert_same_rows(old, doubled, "candidate_alignments")
 
 
 @pytest.mark.parametrize("trial", [1, 2, 3])
