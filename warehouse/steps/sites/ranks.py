@@ -160,18 +160,10 @@ def _count(task: Task) -> dict[Key, tuple[np.ndarray, np.ndarray]]:
         unseen = Tested(*(column[negatives.is_unseen] for column in negatives))
         for test_set, rivals in zip(TEST_SETS, (negatives, unseen), strict=True):
             for analysis, unit in _UNITS.items():
-                own, other, columns = (
-                    getattr(positives, unit),
-                    getattr(rivals, unit),
-                    _COLUMNS[analysis],
-                )
-                places = np.flatnonzero(np.isin(own, other))
-                found = count_ranks(
-                    own[places],
-                    positives.scores[places][:, columns],
-                    other,
-                    rivals.scores[:, columns],
-                )
+                own, other = getattr(positives, unit), getattr(rivals, unit)
+                places, columns = np.flatnonzero(np.isin(own, other)), _COLUMNS[analysis]
+                scores = positives.scores[np.ix_(places, columns)]
+                found = count_ranks(own[places], scores, other, rivals.scores[:, columns])
                 counts[test_set, analysis, index] = places, found
     return counts
 
