@@ -30,7 +30,8 @@ COMPARED = ("structures", "chains", "residues", "atoms", "candidates", "releases
 DRIVER = """
 import duckdb, polars, pyarrow.parquet
 import warehouse.loading.structures, warehouse.steps.sites.candidates, warehouse.upkeep.sync
-from warehouse.cli import run
+import warehouse.cli
+from warehouse.__main__ import run
 warehouse.store.writer.CHECKPOINT_SECONDS = 0
 warehouse.loading.structures.TASK_BYTES = 400_000
 warehouse.steps.sites.candidates.TASK_ATOMS = 6_000

@@ -1,6 +1,19 @@
 """A protein warehouse: active sites and quaternary structure, in Parquet and DuckDB SQL."""
 
-from warehouse.api import Warehouse
+from typing import TYPE_CHECKING, Any
+
 from warehouse.errors import BatchError, InputError, QueryError, StoreError, WarehouseError
 
+if TYPE_CHECKING:
+    from warehouse.api import Warehouse
+
 __all__ = ["BatchError", "InputError", "QueryError", "StoreError", "Warehouse", "WarehouseError"]
+
+
+def __getattr__(name: str) -> Any:
+    """The API loads at its first use, so that the program can see to Ctrl-C before that."""
+    if name != "Warehouse":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from warehouse.api import Warehouse
+
+    return Warehouse

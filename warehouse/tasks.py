@@ -16,6 +16,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from warehouse.errors import WarehouseError
+from warehouse.interrupts import Hold
 from warehouse.progress import track
 from warehouse.startup import prepare_for_array_work
 
@@ -140,7 +141,7 @@ def _run_in_pool(
     try:
         while True:
             for task in itertools.islice(tasks, max(2 * max(pool.size(), 1) - len(running), 0)):
-                with _interrupts_held():
+                with Hold(), _deaf_children():
                     running.add(pool.executor.submit(work, task))
             if not running:
                 return
@@ -157,7 +158,7 @@ def _run_in_pool(
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _deaf_children() -> Iterator[None]:
     """Workers started meanwhile inherit this, so Ctrl-C cannot hit them in their imports."""
     if sys.platform == "win32":
         yield

@@ -12,6 +12,7 @@ from warehouse.api.predict import Predicting
 from warehouse.api.report import Reporting
 from warehouse.api.sql import Querying
 from warehouse.api.upkeep import Upkeep
+from warehouse.interrupts import interruptible
 
 if TYPE_CHECKING:
     import polars as pl
@@ -40,11 +41,12 @@ class Warehouse(
 
     Notes
     -----
-    Each `ingest_` method takes files and folders, and returns the number of entries that were
-    `added`, `changed` and `unchanged`. If some files are bad it stores the others, and then raises
-    `BatchError`.
+    Each `ingest_` method takes files, folders and archives, one by one or as a list. It returns
+    the number of entries that were `added`, `changed`, `unchanged` and `removed`. If some files
+    are bad it stores the others, and then raises `BatchError`.
     """
 
+    @interruptible()
     def demo(self) -> "pl.DataFrame":
         """Ingest the sample that ships with the package, and build both analyses from it."""
         from warehouse.demo import ingest_sample

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.api.base import PathLike
+from warehouse.api.base import Names, PathLike, Paths, listed
 from warehouse.api.ingest import Ingesting
+from warehouse.interrupts import interruptible
 
 if TYPE_CHECKING:
     import polars as pl
@@ -13,9 +14,10 @@ if TYPE_CHECKING:
 
 
 class Analysing(Ingesting):
+    @interruptible()
     def ingest_annotations(
         self,
-        path: PathLike,
+        path: Paths,
         *,
         name: str,
         protein_column: str | None = None,
@@ -33,7 +35,10 @@ class Analysing(Ingesting):
         layout = Layout(protein_column, structure_column, sheet, header_line)
         return self._ingest("annotations", load_annotations, (path,), name=name, layout=layout)
 
-    def export(self, folder: PathLike, *names: str, snapshot: int | None = None) -> "pl.DataFrame":
+    @interruptible()
+    def export(
+        self, folder: PathLike, *names: Names, snapshot: int | None = None
+    ) -> "pl.DataFrame":
         """Write tables and views as `folder/NAME.parquet`. Returns each one's rows and path.
 
         Without `names`: the stored tables, annotations and main result views that have any rows.
@@ -42,4 +47,4 @@ class Analysing(Ingesting):
         from warehouse.sql.export import export
 
         with connect(self._snapshot(snapshot)) as session:
-            return export(session, Path(folder).expanduser().resolve(), names)
+            return export(session, Path(folder).expanduser().resolve(), listed(names))

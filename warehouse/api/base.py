@@ -2,15 +2,30 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
+from warehouse.errors import WarehouseError
 from warehouse.store import Snapshot, Store, Writer
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Names = str | Iterable[str]
 
 logger = logging.getLogger(__name__)
+
+
+def listed(arguments: Iterable[Any]) -> list[Any]:
+    """The paths or names among `arguments`, each of which may also be a list or a series."""
+    found: list[Any] = []
+    for argument in arguments:
+        is_one = isinstance(argument, str | os.PathLike) or not isinstance(argument, Iterable)
+        found += [argument] if is_one else argument
+    for wrong in (item for item in found if not isinstance(item, str | os.PathLike)):
+        raise WarehouseError(f"expected a path or a name, or a list of them, not {wrong!r}")
+    return found
 
 
 class Base:

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from warehouse.api.base import Base
+from warehouse.api.base import Base, Names, listed
 from warehouse.errors import BatchError
+from warehouse.interrupts import interruptible
 from warehouse.steps import STEPS, select_steps
 
 if TYPE_CHECKING:
@@ -11,17 +12,18 @@ if TYPE_CHECKING:
 
 
 class Building(Base):
-    def build(self, *steps: str, dry_run: bool = False) -> "pl.DataFrame":
+    @interruptible()
+    def build(self, *steps: Names, dry_run: bool = False) -> "pl.DataFrame":
         """Bring `steps`, or all default steps, up to date. Returns what each step did.
 
         With `dry_run`, change nothing and return why each step is stale.
         """
         import polars as pl
 
-        outcomes = self._plan(steps) if dry_run else self._build(steps)
+        outcomes = (self._plan if dry_run else self._build)(listed(steps))
         return pl.DataFrame({"step": list(outcomes), "outcome": list(outcomes.values())})
 
-    def _plan(self, names: tuple[str, ...]) -> dict[str, str]:
+    def _plan(self, names: list[str]) -> dict[str, str]:
         snapshot, settings = self._snapshot(), self.store.settings()
         reasons: dict[str, str | None] = {}
         for step in select_steps(names, snapshot):
@@ -29,7 +31,7 @@ class Building(Base):
             reasons[step.name] = step.explain(snapshot, settings) or next(waits, None)
         return {name: why or STEPS[name].idle_state(snapshot) for name, why in reasons.items()}
 
-    def _build(self, names: tuple[str, ...]) -> dict[str, str]:
+    def _build(self, names: list[str]) -> dict[str, str]:
         snapshot = self._snapshot()
         steps = select_steps(names, snapshot)
         if snapshot.number == 0:

@@ -3,29 +3,33 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from warehouse.api.base import Base, PathLike
+from warehouse.api.base import Base, Paths, listed
 from warehouse.errors import BatchError
+from warehouse.interrupts import interruptible
 
 if TYPE_CHECKING:
     from warehouse.loading.batch import Batch
 
 
 class Ingesting(Base):
-    def ingest_structures(self, *paths: PathLike, replace: bool = False) -> "Batch":
+    @interruptible()
+    def ingest_structures(self, *paths: Paths, replace: bool = False) -> "Batch":
         """Store PDB and mmCIF files; `replace` lets one take the id of an unrelated stored file."""
         from warehouse.loading.structures import load_structures
 
         return self._ingest("structures", load_structures, paths, replace=replace, jobs=self.jobs)
 
-    def ingest_sites(self, *paths: PathLike) -> "Batch":
+    @interruptible()
+    def ingest_sites(self, *paths: Paths) -> "Batch":
         """Store tables of annotated sites, one row per residue."""
         from warehouse.loading.sites import load_sites
 
         return self._ingest("sites", load_sites, paths)
 
+    @interruptible()
     def ingest_templates(
         self,
-        *paths: PathLike,
+        *paths: Paths,
         library: str | None = None,
         tolerance: float | None = None,
         max_tolerance: float | None = None,
@@ -57,34 +61,38 @@ class Ingesting(Base):
             "templates", load_templates, paths, library=library, limits=limits, replace=replace
         )
 
-    def ingest_proteins(self, *paths: PathLike) -> "Batch":
+    @interruptible()
+    def ingest_proteins(self, *paths: Paths) -> "Batch":
         """Store FASTA files, and UniProt's flat files, XML, JSON and exported tables."""
         from warehouse.loading.proteins import load_proteins
 
         return self._ingest("proteins", load_proteins, paths, jobs=self.jobs)
 
-    def ingest_aaindex(self, *paths: PathLike) -> "Batch":
+    @interruptible()
+    def ingest_aaindex(self, *paths: Paths) -> "Batch":
         """Store AAindex1 files or, given none, the scales of the `aaindex` package."""
         from warehouse.loading.aaindex import load_aaindex
 
         return self._ingest("aaindex", load_aaindex, paths)
 
-    def ingest_labels(self, *paths: PathLike, dataset: str, replace: bool = False) -> "Batch":
+    @interruptible()
+    def ingest_labels(self, *paths: Paths, dataset: str, replace: bool = False) -> "Batch":
         """Add tables of subunit counts to `dataset`; with `replace`, drop its other labels."""
         from warehouse.loading.labels import load_labels
 
         return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
 
-    def ingest_sifts(self, *paths: PathLike) -> "Batch":
+    @interruptible()
+    def ingest_sifts(self, *paths: Paths) -> "Batch":
         """Store SIFTS' UniProt, EC and CATH tables of chains, and CATH's domain list."""
         from warehouse.loading.sifts import load_sifts
 
         return self._ingest("sifts", load_sifts, paths)
 
     def _ingest(
-        self, kind: str, load: Callable[..., "Batch"], paths: tuple[PathLike, ...], **options: Any
+        self, kind: str, load: Callable[..., "Batch"], paths: tuple[Paths, ...], **options: Any
     ) -> "Batch":
-        return self._load(f"ingest {kind}", load, paths, **options)
+        return self._load(f"ingest {kind}", load, listed(paths), **options)
 
     def _load(
         self, command: str, load: Callable[..., "Batch"], *arguments: Any, **options: Any

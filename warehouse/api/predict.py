@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.api.base import Base, PathLike
+from warehouse.api.base import Base, PathLike, Paths, listed
 from warehouse.errors import BatchError
+from warehouse.interrupts import interruptible
 from warehouse.store import Snapshot
 
 if TYPE_CHECKING:
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
 
 
 class Predicting(Base):
+    @interruptible()
     def scan(
         self,
-        *structures: PathLike,
+        *structures: Paths,
         top: int | None = None,
         min_probability: float | None = None,
         library: str | None = None,
@@ -44,8 +46,9 @@ class Predicting(Base):
         snapshot = self.store.snapshot()
         chosen = templates.scan_templates(snapshot, library)
         request = self._request(snapshot, chosen, top, min_probability, superposed, report)
-        return self._matches(lambda: commands.scan(request, structures))
+        return self._matches(lambda: commands.scan(request, listed(structures)))
 
+    @interruptible()
     def search(
         self,
         template: PathLike,
@@ -79,6 +82,7 @@ class Predicting(Base):
         request = self._request(snapshot, chosen, top, min_probability, superposed, report)
         return self._matches(lambda: commands.search(request, rank_by))
 
+    @interruptible()
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
         """The text of a Jess file, for a template given as for `search`."""
         from warehouse.ingest.templates.jess import format_jess
@@ -88,14 +92,15 @@ class Predicting(Base):
         found = find_template(self.store.snapshot(), template, residues, LimitOptions())
         return format_jess(found.rows.to_pylist()[0], found.atoms.to_pylist())
 
-    def predict(self, *paths: PathLike) -> "pl.DataFrame":
+    @interruptible()
+    def predict(self, *paths: Paths) -> "pl.DataFrame":
         """The oligomeric state of each sequence in these FASTA files.
 
         If any file is bad, `BatchError` names each with its cause.
         """
         from warehouse.query.sequences import predict_files
 
-        return predict_files(self.store.snapshot(), paths, self.jobs)
+        return predict_files(self.store.snapshot(), listed(paths), self.jobs)
 
     def _matches(self, find: Callable[[], "pa.Table"]) -> "pl.DataFrame":
         import polars as pl

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from warehouse.api.base import Base
+from warehouse.interrupts import interruptible
 from warehouse.store import Snapshot
 from warehouse.store.tables import TABLES
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 
 class Querying(Base):
+    @interruptible()
     def sql(
         self, query: str, parameters: "Parameters" = None, *, snapshot: int | None = None
     ) -> "pl.DataFrame":
@@ -24,6 +26,7 @@ class Querying(Base):
         with self.session(snapshot) as session:
             return session.frame(query, parameters)
 
+    @interruptible()
     def connect(self, *, snapshot: int | None = None) -> "duckdb.DuckDBPyConnection":
         """An in-memory DuckDB connection with every view. Later commits do not change it."""
         import duckdb
@@ -41,6 +44,7 @@ class Querying(Base):
 
         return connect(self._snapshot(snapshot))
 
+    @interruptible()
     def status(self) -> "pl.DataFrame":
         """The rows, files and bytes of each table that has any."""
         import polars as pl

@@ -4,9 +4,10 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.api.base import PathLike
+from warehouse.api.base import Names, PathLike, Paths, listed
 from warehouse.api.ingest import Ingesting
 from warehouse.errors import BatchError, StoreError, WarehouseError
+from warehouse.interrupts import interruptible
 
 if TYPE_CHECKING:
     import polars as pl
@@ -16,15 +17,17 @@ if TYPE_CHECKING:
 
 
 class Upkeep(Ingesting):
+    @interruptible()
     def fetch_swissprot(self, query: str | None = None, *, division: str | None = None) -> "Batch":
         """Download and store the reviewed entries of a UniProt query, of a division, or all."""
         from warehouse.upkeep.fetch import fetch_swissprot
 
         return self._load("fetch swissprot", fetch_swissprot, query, division, self.jobs)
 
+    @interruptible()
     def fetch_pdb(
         self,
-        *ids: PathLike,
+        *ids: Paths,
         from_sites: bool = False,
         mirror: PathLike | None = None,
         replace: bool = False,
@@ -38,34 +41,39 @@ class Upkeep(Ingesting):
 
         folder = Path(mirror) if mirror else None
         options = {"from_sites": from_sites, "mirror": folder, "replace": replace}
-        return self._load("fetch pdb", fetch_pdb, ids, **options, jobs=self.jobs)
+        return self._load("fetch pdb", fetch_pdb, listed(ids), **options, jobs=self.jobs)
 
-    def fetch_alphafold(self, *accessions: PathLike, replace: bool = False) -> "Batch":
+    @interruptible()
+    def fetch_alphafold(self, *accessions: Paths, replace: bool = False) -> "Batch":
         """Download and store AlphaFold DB's models of accessions, or of files that list them."""
         from warehouse.upkeep.fetch import fetch_alphafold
 
         return self._load(
-            "fetch alphafold", fetch_alphafold, accessions, replace=replace, jobs=self.jobs
+            "fetch alphafold", fetch_alphafold, listed(accessions), replace=replace, jobs=self.jobs
         )
 
+    @interruptible()
     def fetch_mcsa(self, *, homologues: bool = False) -> "Batch":
         """Download and store M-CSA's curated sites and, with `homologues`, inferred ones."""
         from warehouse.upkeep.fetch import fetch_mcsa
 
         return self._load("fetch mcsa", fetch_mcsa, homologues=homologues)
 
+    @interruptible()
     def fetch_sifts(self) -> "Batch":
         """Download and store the UniProt, EC and CATH tables of SIFTS."""
         from warehouse.upkeep.fetch import fetch_sifts
 
         return self._load("fetch sifts", fetch_sifts)
 
+    @interruptible()
     def fetch_aaindex(self) -> "Batch":
         """Download and store AAindex1."""
         from warehouse.upkeep.fetch import fetch_aaindex
 
         return self._load("fetch aaindex", fetch_aaindex)
 
+    @interruptible()
     def sync(
         self,
         *,
@@ -107,7 +115,8 @@ class Upkeep(Ingesting):
             )
         return changes
 
-    def remove(self, kind: str, *ids: str) -> int:
+    @interruptible()
+    def remove(self, kind: str, *ids: Names) -> int:
         """Remove entries and all that was derived from them. Earlier snapshots keep them.
 
         `kind` is structures, templates, proteins or annotations; or sites, by structure; or labels,
@@ -117,8 +126,9 @@ class Upkeep(Ingesting):
 
         self._require_store()
         with self._writing(f"remove {kind}") as writer:
-            return remove(writer, kind, ids)
+            return remove(writer, kind, listed(ids))
 
+    @interruptible()
     def log(self) -> "pl.DataFrame":
         """One row per snapshot, newest first."""
         import polars as pl
@@ -131,6 +141,7 @@ class Upkeep(Ingesting):
         )
         return pl.DataFrame(list(history(self.store)), schema, orient="row").reverse()
 
+    @interruptible()
     def diff(self, first: int, second: int | None = None) -> "pl.DataFrame":
         """The entries and confident predictions gained, lost and changed, each with its cause.
 
@@ -140,6 +151,7 @@ class Upkeep(Ingesting):
 
         return compare(self.store.snapshot(first), self._snapshot(second))
 
+    @interruptible()
     def verify(self, *, snapshot: int | None = None) -> "pl.DataFrame":
         """Check checksums, keys and references. Raises `BatchError` if anything is wrong."""
         import polars as pl
@@ -155,6 +167,7 @@ class Upkeep(Ingesting):
             raise BatchError(failures, f"{self.store.root} is damaged", rows)
         return rows
 
+    @interruptible()
     def vacuum(self, *, keep: int = 8, keep_days: float = 7, full: bool = False) -> "Vacuumed":
         """Compact the tables, and free the space of snapshots that nobody is reading.
 

@@ -1,8 +1,6 @@
 """The command line: a thin layer over `Warehouse`. Rows go to stdout, all else to stderr."""
 
-import gc
 import logging
-import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,11 +20,11 @@ from warehouse.cli import (
     report,
     upkeep,
 )
-from warehouse.cli.interrupts import watch_for_ctrl_c
 from warehouse.cli.tables import printable
+from warehouse.interrupts import interruptible
 from warehouse.startup import prepare_for_array_work
 
-_OWN_PROCESS = object()  # as opposed to a caller's, such as a test's
+OWN_PROCESS = object()  # as opposed to a caller's, such as a test's
 _QUICK_COMMANDS = ("sql", "status", "log")
 
 
@@ -48,14 +46,11 @@ class _Commands(click.Group):
         logger.setLevel(logging.INFO)
         logger.addHandler(handler)
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
         except WarehouseError as error:
             lines = map(printable, str(error).splitlines())
             raise click.ClickException("\n".join(lines)) from error
-        except RuntimeError as error:
-            if str(error) != "Query interrupted":  # DuckDB's word for Ctrl-C
-                raise
-            raise click.Abort from error
         finally:
             logger.removeHandler(handler)
 
@@ -74,7 +69,7 @@ def main(ctx: click.Context, store: Path | None) -> None:
 
     Start with `warehouse demo`.
     """
-    if ctx.obj is _OWN_PROCESS and ctx.invoked_subcommand not in _QUICK_COMMANDS:
+    if ctx.obj is OWN_PROCESS and ctx.invoked_subcommand not in _QUICK_COMMANDS:
         prepare_for_array_work()
     ctx.obj = _Warehouse(store)
 
@@ -100,13 +95,3 @@ for _command in (
     report.report,
 ):
     main.add_command(_command)
-
-
-def run() -> None:
-    """The program: `main`, and then a quick exit that Ctrl-C cannot turn into a traceback."""
-    watch_for_ctrl_c()
-    try:
-        main(prog_name="warehouse", obj=_OWN_PROCESS)
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        gc.freeze()  # or Python would look through the libraries' objects several times more

@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import click
 import duckdb
@@ -18,6 +17,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from warehouse.cli.output import Output
 from warehouse.cli.tables import printable
 from warehouse.errors import WarehouseError
+from warehouse.interrupts import interruptible
 from warehouse.sql import Session
 from warehouse.sql.definitions import identifier, macros
 
@@ -68,23 +68,14 @@ def run_prompt(session: Session, output: Output) -> None:
             if statement.lower() in _EXITS:
                 return
             if statement:
-                _run(session, statement, output)
+                with interruptible():
+                    output.write(session.execute(statement))
         except EOFError:
             return
         except KeyboardInterrupt:
             continue
         except (duckdb.Error, WarehouseError) as error:
             click.echo("\n".join(map(printable, session.explain(error).splitlines())), err=True)
-
-
-def _run(session: Session, statement: str, output: Output) -> None:
-    """In a thread, since DuckDB can keep the calling one from seeing Ctrl-C for minutes."""
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            thread.submit(lambda: output.write(session.execute(statement))).result()
-        except KeyboardInterrupt:
-            session.connection.interrupt()
-            raise
 
 
 def _enter_key() -> KeyBindings:

@@ -1,20 +1,24 @@
-"""How Numba kernels are compiled and cached."""
+"""How Numba kernels are compiled, cached and called.
+
+This builds on private parts of Numba, so `pyproject.toml` allows only the releases that were tried.
+"""
 
 import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
 from warehouse.hashing import hash_bytes
+from warehouse.interrupts import Hold
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
 
 # In a hot loop, an index of this type spares Numba's check for one that counts from the end.
 unsigned: Any = np.uint32
@@ -39,9 +43,22 @@ def allocating(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    dispatcher: Any = _Kernel(function, {}, _OPTIONS | options)
     dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
+
+
+class _Kernel(CPUDispatcher):
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        """Numba runs Python code to load a kernel and to box its result, and crashes on errors."""
+        with Hold():
+            return super().__call__(*arguments, **named)
+
+    def compile(self, sig: Any) -> Any:
+        """A first call compiles many kernels, and Ctrl-C should not wait for all of them."""
+        compiled = super().compile(sig)
+        Hold.let_through()
+        return compiled
 
 
 class _Cache(FunctionCache):

@@ -3,7 +3,6 @@
 import functools
 import re
 import tempfile
-import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from warehouse.errors import QueryError
+from warehouse.interrupts import stopping
 from warehouse.sql import definitions
 from warehouse.sql.annotations import SOURCE_VIEW, annotation_statements
 from warehouse.sql.hints import with_hints
@@ -146,15 +146,6 @@ class Session:
                 )
 
 
-_sessions: weakref.WeakSet[Session] = weakref.WeakSet()
-
-
-def interrupt_sessions() -> None:
-    """Stop the running queries, from another thread."""
-    for session in list(_sessions):
-        session.connection.interrupt()
-
-
 @contextmanager
 def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
@@ -162,12 +153,10 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
         config = OFFLINE | {"temp_directory": spill}
         if threads:
             config["threads"] = threads
-        with duckdb.connect(config=config) as connection:
+        with duckdb.connect(config=config) as connection, stopping(connection.interrupt):
             connection.execute("set enable_progress_bar = false")
-            _sessions.add(session := Session(connection, snapshot))
+            session = Session(connection, snapshot)
             try:
                 yield session
             except duckdb.Error as error:
                 raise QueryError(session.explain(error)) from error
-            finally:
-                _sessions.discard(session)
