@@ -48,7 +48,7 @@ def atoms(_: Path) -> Rows:
     tile, residues, copies = read_tables([data_folder() / "structures" / "1apm.pdb.gz"])
     tile, residues = pl.DataFrame(tile), pl.DataFrame(residues)
     extent = np.ptp(tile.select("x", "y", "z").to_numpy(), axis=0)
-    templates = TemplateSet.from_tables(*library_tables())
+    templates = TemplateSet.from_tables(*library_tables("enzymm"))
     spacings = {"touching": 0.8 * extent, "apart": 1.5 * extent}
     for (packing, spacing), shape in itertools.product(spacings.items(), ((3, 2, 2), (5, 5, 5))):
         places = list(itertools.product(*map(range, shape)))
@@ -82,7 +82,7 @@ def templates(_: Path) -> Rows:
                 pl.DataFrame(rows).with_columns(pl.col("template_id") + f"/{n}")
                 for n in range(copies)
             ).to_arrow()
-            for rows in library_tables()
+            for rows in library_tables("enzymm")
         ]
         chosen = TemplateSet.from_tables(*renamed)
         yield (
@@ -100,7 +100,7 @@ def structures(work: Path) -> Rows:
         size, on = len(mirror.holdings), f"{cores} core{'s' * (cores > 1)}"
         run = run_warehouse(store, "ingest", "structures", mirror.root, cores=cores)
         yield f"Ingest, {on}: structures", size, run.seconds, run.peak_gb
-        run_warehouse(store, "ingest", "templates", "--library", "mcsa")
+        run_warehouse(store, "ingest", "templates", "--library", "enzymm")
         run = run_warehouse(store, "build", "candidates", cores=cores)
         yield f"Library search, {on}: structures", size, run.seconds, run.peak_gb
     show(f"The store of {size:,} structures", Warehouse(store).status())
@@ -116,7 +116,7 @@ def entries(work: Path) -> Rows:
             (files / f"{number}_{smallest.name}").symlink_to(smallest.resolve())
         run = run_warehouse(store := folder / "store", "ingest", "structures", files, cores=2)
         yield "Ingest: tiny structures", count, run.seconds, run.peak_gb
-        run_warehouse(store, "ingest", "templates", "--library", "mcsa")
+        run_warehouse(store, "ingest", "templates", "--library", "enzymm")
         run = run_warehouse(store, "build", "candidates", cores=2)
         yield "Library search: tiny structures", count, run.seconds, run.peak_gb
 

@@ -81,7 +81,7 @@ def main(work: Path) -> None:
     store.ingest_structures(data / "structures")
     store.ingest_sites(data / "enzymes" / "sites.tsv.gz")
     held_out = split_structures(data, store.store.snapshot()).filter("is_held_out")
-    templates = pl.DataFrame(library_tables()[0])
+    templates = pl.DataFrame(library_tables("mcsa")[0])
     families = store.sql(
         "select distinct structure_id, family from annotated_sites where is_complete"
     )

@@ -82,7 +82,7 @@ def compare(count: int = 200) -> tuple[float, float, float]:
     random.Random(7).shuffle(paths)
     usable = ((path.name, text) for path in paths if (text := without_pyjess_faults(path)))
     texts = [pair for pair, _ in zip(usable, range(count + 1), strict=False)]
-    templates, atoms = library_tables()
+    templates, atoms = library_tables("enzymm")
     library = library_for_pyjess(templates)
     searcher = Searcher(TemplateSet.from_tables(templates, atoms), modified_residues=False)
     run_ours(searcher, dict([texts.pop()]), Stopwatch(), Stopwatch())  # loads the kernels

@@ -74,7 +74,7 @@ def files_to_hits(work: Path) -> Comparisons:
     shutil.rmtree(store := work / "hits", ignore_errors=True)
     commands = [
         ("ingest", "structures", paths[0].parent),
-        ("ingest", "templates", "--library", "mcsa"),
+        ("ingest", "templates", "--library", "enzymm"),
         ("build", "candidates"),
     ]
     ours = sum(run_warehouse(store, *words, cores=2).seconds for words in commands)

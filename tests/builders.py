@@ -6,14 +6,23 @@ from pathlib import Path
 
 import gemmi
 import numpy as np
+import polars as pl
 from polars.testing import assert_frame_equal
 from scipy.spatial.transform import Rotation
+
+from warehouse.store.tables import TABLES
 
 STRUCTURES = Path(__file__).parents[1] / "data" / "structures"
 TRYPSIN = STRUCTURES / "1a0j_A.pdb.gz"
 TEMPLATE_HEADER = "template_id,family,structure_id,chain,residue_number,residue_name,role\n"
 SITE_HEADER = "structure_id,site_id,family,chain,residue_number,residue_name,is_complete\n"
 TRIAD = ((57, "HIS"), (102, "ASP"), (195, "SER"))
+QUICK_SETTINGS = "[sites]\ntrials = 1\n[quaternary]\nrepeats = 1\nfolds = 3\n"
+# What says when and how something was stored, and so differs with the history.
+BOOKKEEPING = {
+    "templates": ["revision"],
+    "searches": ["template_revision", "template_revisions", "snapshots"],
+}
 
 
 def text_of(path):
@@ -79,6 +88,28 @@ def assert_same_rows(first, second, table, ignore=()):
     query = f"select * {'exclude (' + ', '.join(ignore) + ')' if ignore else ''} from {table}"
     frames = [warehouse.sql(f"from ({query}) order by all") for warehouse in (first, second)]
     assert_frame_equal(*frames, rel_tol=1e-9, abs_tol=1e-12)
+
+
+def assert_same_tables(first, second):
+    """Two warehouses hold the same data and results, whatever their histories."""
+    snapshots = [warehouse.store.snapshot() for warehouse in (first, second)]
+    for name in TABLES.keys() - {"removals"}:
+        table, ignored = TABLES[name], BOOKKEEPING.get(name, [])
+        frames = (
+            pl.DataFrame(each.read(table)).sort(table.key).drop(ignored) for each in snapshots
+        )
+        assert_frame_equal(*frames, rel_tol=1e-9, abs_tol=1e-12)
+
+
+def protein_table(numbers):
+    """A UniProt export of made-up dimers and tetramers, in pairs of homologues, and of trypsin."""
+    rows = [("P35033", gemmi.one_letter_code([residue.name for residue in read()[0][0]]), "", "")]
+    for number in numbers:
+        letters = np.random.default_rng(number // 2).choice(list("ACDEFGHIKLMNPQRSTVWY"), 80)
+        state = f"SUBUNIT: Homo{'di' if number % 4 < 2 else 'tetra'}mer."
+        rows.append((f"P{number:05d}", "".join(letters)[number % 2 :], state, "ACT_SITE 5"))
+    header = ("Entry", "Sequence", "Subunit structure", "Active site")
+    return "".join("\t".join(row) + "\n" for row in [header, *rows])
 
 
 @functools.cache

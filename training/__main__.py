@@ -7,10 +7,14 @@ from pathlib import Path
 from training.examples import make_examples
 from training.network import fit_ranker
 from warehouse.compute.sites.features import FEATURES
+from warehouse.compute.sites.fitted_chains import SKETCHES, sketch
 from warehouse.compute.sites.ranker import PARAMETERS
 
 if len(sys.argv) != 2 or "WAREHOUSE_TEST_DATA" not in os.environ:
     sys.exit(__doc__)
-examples, structure_ids = make_examples(Path(os.environ["WAREHOUSE_TEST_DATA"]), Path(sys.argv[1]))
+examples, structure_ids, sequences = make_examples(
+    Path(os.environ["WAREHOUSE_TEST_DATA"]), Path(sys.argv[1])
+)
 PARAMETERS.write_text(fit_ranker(examples, FEATURES, structure_ids), encoding="utf-8")
-print(f"Wrote {PARAMETERS}. Now raise the version of the step `candidates`.")
+SKETCHES.write_text(sketch(sequences), encoding="utf-8")
+print(f"Wrote {PARAMETERS} and {SKETCHES}. Now raise the version of the step `candidates`.")

@@ -35,8 +35,8 @@ _LABELLED = """
 """
 
 
-def make_examples(data: Path, work: Path) -> tuple[pl.DataFrame, list[str]]:
-    """The examples, each standing for `weight` matches, and the structures that they come from."""
+def make_examples(data: Path, work: Path) -> tuple[pl.DataFrame, list[str], list[str]]:
+    """The examples, each standing for `weight` matches, and their structures and sequences."""
     everything = Warehouse(work / "everything")
     everything.ingest_structures(data / "structures")
     structures = split_structures(data, everything.store.snapshot()).filter(~pl.col("is_held_out"))
@@ -45,7 +45,7 @@ def make_examples(data: Path, work: Path) -> tuple[pl.DataFrame, list[str]]:
     warehouse = Warehouse(work / "fitted")
     warehouse.ingest_structures(*(data / "structures" / name for name in structures["file"]))
     warehouse.ingest_sites(data / "enzymes" / "sites.tsv.gz")
-    warehouse.ingest_templates(library="mcsa-wide")
+    warehouse.ingest_templates(library="mcsa")
     for (tolerance, max_rmsd), table in zip(LIMITS, _cut_templates(warehouse), strict=True):
         path = work / f"templates_{tolerance}.tsv"
         table.write_csv(path, separator="\t")
@@ -57,7 +57,8 @@ def make_examples(data: Path, work: Path) -> tuple[pl.DataFrame, list[str]]:
     rows = rows.join(
         structures.select("structure_id", "cluster_id", "label_class"), on="structure_id"
     )
-    return _with_features(warehouse, rows), structures["structure_id"].to_list()
+    sequences = warehouse.sql("select distinct sequence from chains")["sequence"].to_list()
+    return _with_features(warehouse, rows), structures["structure_id"].to_list(), sequences
 
 
 def _cut_templates(warehouse: Warehouse) -> list[pl.DataFrame]:

@@ -41,5 +41,14 @@ class StoreError(WarehouseError):
     """The store cannot be opened or written."""
 
 
+class DamageError(StoreError):
+    """A file of the store is lost or damaged."""
+
+    ADVICE = "`warehouse repair` keeps all that is sound, and names what was lost"
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}; {self.ADVICE}"
+
+
 class QueryError(WarehouseError):
     """DuckDB refused a query."""

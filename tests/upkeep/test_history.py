@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import builders
+import duckdb
 import pytest
 
 from warehouse import BatchError, StoreError, WarehouseError
@@ -139,3 +140,33 @@ def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
         kept = built.vacuum(**AT_ONCE).snapshots_kept
         assert (client.communicate("\n")[0], kept) == ("4\n", 2)
     assert built.vacuum(**AT_ONCE).snapshots_kept == 1
+
+
+@pytest.mark.parametrize("is_vacuumed_here", [True, False])
+def test_vacuum_spares_the_snapshot_of_a_client_in_the_writers_process(built, is_vacuumed_here):
+    with duckdb.connect(built.store.root / "catalog.duckdb", read_only=True) as client:
+        built.remove("structures", "1npm_A")
+        if is_vacuumed_here:
+            built.vacuum(**AT_ONCE)
+        else:
+            words = ["--store", built.store.root, "vacuum", "--keep", "1", "--keep-days", "0"]
+            subprocess.run([sys.executable, "-m", "warehouse", *words], check=True)
+        query = "select count(distinct structure_id) from atoms"
+        assert client.sql(query).fetchall() == [(4,)]
+    assert built.vacuum(**AT_ONCE).snapshots_kept == 1
+
+
+def test_commands_count_the_rows_that_they_remove(built, run):
+    atoms = built.sql("select atom_count from structures where structure_id = '1npm_A'").item()
+    messages = run("remove", "structures", "1npm_A").stderr
+    assert f"atoms {atoms:,};" in messages and "candidates 1" in messages
+
+
+def test_a_query_says_when_structures_are_unbuilt(built, run):
+    query = "from confident_sites"
+    assert run("sql", query).stderr == ""
+    built.ingest_structures(builders.STRUCTURES / "2aip_A.pdb.gz")
+    assert "1 of 5 structures have not been searched" in run("sql", query).stderr
+    assert run("sql", "from structures").stderr == ""
+    built.remove("templates", "triad")
+    assert "no templates" in run("sql", query).stderr

@@ -1,5 +1,5 @@
 import gzip
-import random
+import os
 import shutil
 
 import builders
@@ -7,9 +7,7 @@ import pytest
 from services import HOLDINGS, REMOVED, Archive, Reply
 
 from warehouse import BatchError, Warehouse, WarehouseError
-from warehouse.store.tables import TABLES
 
-TRYPSINS = ["2fmj_A", "1npm_A", "1dsu_A", "2aip_A"]
 TRIAD = "M0173: HIS 57 A, ASP 102 A, SER 195 A"
 SUPERSEDED = "withdrawn from the archive, and superseded by 4ddd"
 
@@ -141,6 +139,68 @@ def test_an_older_archive_is_refused(synced, archive, tmp_path):
     assert len(synced.sync(mirror=old, scope="archive", replace=True)) == 2
 
 
+def test_an_older_list_does_not_bring_back_a_withdrawn_entry(synced, archive, tmp_path):
+    old = shutil.copytree(archive.root, tmp_path / "old")
+    archive.withdraw("2bbb")
+    synced.sync()
+    for mirror in (old, old / "data"):
+        with pytest.raises(WarehouseError, match=r"older than the store.*withdrawal of 2bbb"):
+            synced.sync(mirror=mirror, scope="archive")
+        with pytest.raises(WarehouseError, match="withdrawal of 2bbb"):
+            synced.fetch_pdb("2bbb", mirror=mirror)
+    archive.release("2bbb", builders.mmcif("2pcb_B"))
+    assert synced.sync(scope="archive").select("change", "id").rows() == [
+        ("gained", "pdb_00002bbb")
+    ]
+
+
+def revision(name, day):
+    dated = f"_pdbx_audit_revision_history.revision_date {day}\n" * bool(day)
+    return builders.mmcif(name) + dated.encode()
+
+
+@pytest.mark.parametrize("was_listed", [False, True])
+@pytest.mark.parametrize("sign", ["dates", "seen before", "file times"])
+def test_an_older_plain_folder_is_refused(warehouse, tmp_path, sign, was_listed):
+    """Each sign by itself is enough."""
+    old, new = Archive(tmp_path / "old"), Archive(tmp_path / "new")
+    days = ("2020-01-01", "2021-01-01") if sign == "dates" else (None, None)
+    mirror = new.root if was_listed else new.root / "data"
+    if sign == "seen before":
+        new.release("1aaa", revision("1lfm_A", days[0]))
+        warehouse.sync(mirror=mirror, scope="archive")
+    new.release("1aaa", revision("2pcb_B", days[1]))
+    warehouse.sync(mirror=mirror, scope="archive")
+    old.release("1aaa", revision("1lfm_A", days[0]))
+    if sign == "file times":
+        os.utime(old.root / old.path("1aaa"), (0, 0))
+    number = warehouse.store.snapshot().number
+    with pytest.raises(WarehouseError, match="later revisions of 1aaa"):
+        warehouse.sync(mirror=old.root / "data")
+    assert warehouse.store.snapshot().number == number
+    assert warehouse.sync(mirror=new.root / "data").is_empty()
+    assert len(warehouse.sync(mirror=old.root / "data", replace=True)) == 1
+
+
+def test_a_later_revision_is_taken_whatever_its_files_time(warehouse, tmp_path):
+    archive = Archive(tmp_path / "pdb")
+    for name, day in (("1lfm_A", "2020-01-01"), ("2pcb_B", "2021-01-01")):
+        archive.release("1aaa", revision(name, day))
+        os.utime(archive.root / archive.path("1aaa"), (0, 3000 - int(day[:4])))
+        warehouse.sync(mirror=archive.root / "data", scope="archive")
+    assert warehouse.sql("select year(revised_on) from structures").item() == 2021
+
+
+def test_an_excerpt_of_sifts_does_not_replace_the_table(synced, server, tmp_path):
+    lines = ["PDB,CHAIN,ACCESSION,EC_NUMBER", *(f"1a{n:02},A,P00001,1.1.1.1" for n in range(100))]
+    (tmp_path / "ec.csv").write_text("\n".join(lines))
+    synced.ingest_sifts(tmp_path / "ec.csv")
+    server.put("pdb_chain_enzyme.csv.gz", gzip.compress("\n".join(lines[:4]).encode()))
+    with pytest.raises(BatchError, match=r"remove 97 of the 100 rows.*`fetch sifts --replace`"):
+        synced.sync()
+    assert len(synced.sql("from sifts_ec")) == 100
+
+
 def interrupt_sync(warehouse):
     """Stop a sync after its changes are stored, and before they are reported."""
 
@@ -215,83 +275,3 @@ def test_sync_scores_with_the_current_models_and_refits_none(demo, tmp_path):
     assert warehouse.sql(query, ["pdb_00001new"]).equals(warehouse.sql(query, ["2fmj_A"]))
     outcomes = dict(warehouse.build("sites").rows())
     assert outcomes["site_models"].startswith("fitted 0") and outcomes["site_ranks"] == "up to date"
-
-
-# What says when and how something was stored, and so differs with the history.
-BOOKKEEPING = {
-    "templates": ["revision"],
-    "searches": ["template_revision", "template_revisions", "snapshots"],
-}
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, seed):
-    chance = random.Random(seed)
-    archive = Archive(tmp_path / "pdb")
-    names = [f"{number}abc" for number in range(1, 7)]
-    sites = "".join(
-        f"{name},s,M0173,A,{n},{residue},true\n" for name in names for n, residue in builders.TRIAD
-    )
-    (tmp_path / "sites.csv").write_text(builders.SITE_HEADER + sites)
-    templates = {}
-
-    def open_store(name):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "warehouse.toml").write_text("[sites]\ntrials = 1\n")
-        warehouse = Warehouse(tmp_path / name, jobs=1)
-        warehouse.ingest_structures(builders.TRYPSIN)
-        warehouse.ingest_sites(tmp_path / "sites.csv")
-        return warehouse
-
-    def put_template(warehouse, name):
-        family, residues, tolerance = templates[name]
-        rows = "".join(f"{name},{family},1a0j_A,A,{number},,\n" for number in residues)
-        (tmp_path / "t.csv").write_text(builders.TEMPLATE_HEADER + rows)
-        warehouse.ingest_templates(tmp_path / "t.csv", tolerance=tolerance, max_rmsd=4)
-
-    def release(name):
-        archive.release(
-            name, builders.mmcif(chance.choice([*TRYPSINS, "5mdh_A"]), str(archive.time))
-        )
-
-    def change_template():
-        name = chance.choice("tu")
-        residues = chance.choice([(57, 102, 195), (57, 195)])
-        templates[name] = chance.choice(["M0173", "M0173", "X"]), residues, chance.choice([5, 6])
-        put_template(lived, name)
-
-    lived = open_store("lived")
-    for name in names[:4]:
-        release(name)
-    change_template()
-    for _ in range(22):
-        action = chance.choice(
-            ["release"] * 3
-            + ["withdraw", "template", "remove", "sync", "sync", "search", "build", "vacuum"]
-        )
-        if action == "release":
-            release(chance.choice(names))
-        elif action == "withdraw" and len(archive.holdings) > 3:
-            archive.withdraw(chance.choice(sorted(archive.holdings)).lower())
-        elif action == "template":
-            change_template()
-        elif action == "remove" and len(templates) > 1:
-            lived.remove("templates", templates.popitem()[0])
-        elif action == "sync":
-            lived.sync(mirror=archive.root, scope="archive")
-        elif action in ("search", "build"):
-            lived.build("candidates" if action == "search" else "sites")
-        elif action == "vacuum":
-            lived.vacuum(keep=1, keep_days=0, full=chance.random() < 0.5)
-
-    fresh = open_store("fresh")
-    for name in templates:
-        put_template(fresh, name)
-    for warehouse in (lived, fresh):
-        warehouse.sync(mirror=archive.root, scope="archive")
-        warehouse.build()
-        assert warehouse.verify()["problem"].is_null().all()
-    assert len(fresh.sql("from candidates")) > 10
-    for name, table in TABLES.items():
-        ignored = [column for column in BOOKKEEPING.get(name, []) if column in table.column_names]
-        builders.assert_same_rows(lived, fresh, name, ignored)

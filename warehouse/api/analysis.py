@@ -24,16 +24,20 @@ class Analysing(Ingesting):
         structure_column: str | None = None,
         sheet: str | None = None,
         header_line: int | None = None,
+        replace: bool = False,
     ) -> "Batch":
         """Make a CSV, TSV, Excel or Parquet table the view `name`, in place of any earlier one.
 
         The view gains `accession` from a column of proteins' ids, and `structure_id` and `pdb_id`
-        from a column of structures' ids. The other options are for when the guess is wrong.
+        from a column of structures' ids. A table much shorter than the earlier one needs `replace`.
+        The other options are for when the guess is wrong.
         """
         from warehouse.loading.annotations import Layout, load_annotations
 
         layout = Layout(protein_column, structure_column, sheet, header_line)
-        return self._ingest("annotations", load_annotations, (path,), name=name, layout=layout)
+        return self._ingest(
+            "annotations", load_annotations, (path,), name=name, layout=layout, replace=replace
+        )
 
     @interruptible()
     def export(

@@ -9,6 +9,7 @@ from typing import Any
 
 from warehouse.errors import WarehouseError
 from warehouse.store import Snapshot, Store, Writer
+from warehouse.store.tables import TABLES
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -56,10 +57,21 @@ class Base:
     def _writing(self, operation: str) -> Iterator[Writer]:
         from warehouse.sql import renew_catalog
 
-        renew_catalog(self.store.snapshot())
+        latest = self.store.snapshot()
+        latest.require_sound(latest.all_files(), is_thorough=False)
+        renew_catalog(latest)
+        del latest  # its lease would keep `vacuum` from it
         with self.store.writing(operation, on_commit=renew_catalog) as writer, ExitStack() as stack:
             if self.scheduler:
                 from warehouse.cluster import on_cluster
 
                 stack.enter_context(on_cluster(self.scheduler, self.store.root))
+            before = writer.snapshot
             yield writer
+        count_removed(before, writer.snapshot)
+
+
+def count_removed(before: Snapshot, after: Snapshot) -> None:
+    fewer = {name: before.row_count(t) - after.row_count(t) for name, t in TABLES.items()}
+    if counts := [f"{name} {count:,}" for name, count in fewer.items() if count > 0]:
+        logger.info("Rows fewer than in snapshot %d: %s", before.number, "; ".join(counts))

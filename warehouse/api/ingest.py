@@ -41,8 +41,8 @@ class Ingesting(Base):
         Parameters
         ----------
         library
-            `mcsa` adds the M-CSA templates of the `mcsa` extra, with EnzyMM's default settings;
-            `mcsa-wide` adds them with the wider tolerances that `scan` uses.
+            `mcsa` adds the M-CSA templates of the `mcsa` extra, as `scan` searches them;
+            `enzymm` adds them with EnzyMM's tighter tolerances.
         tolerance
             How far, in Å, a distance between two atoms may be from the template's; 2 by default.
         max_tolerance
@@ -83,11 +83,14 @@ class Ingesting(Base):
         return self._ingest("labels", load_labels, paths, dataset=dataset, replace=replace)
 
     @interruptible()
-    def ingest_sifts(self, *paths: Paths) -> "Batch":
-        """Store SIFTS' UniProt, EC and CATH tables of chains, and CATH's domain list."""
+    def ingest_sifts(self, *paths: Paths, replace: bool = False) -> "Batch":
+        """Store SIFTS' UniProt, EC and CATH tables of chains, and CATH's domain list.
+
+        Each file replaces its table. One that would remove many rows needs `replace`.
+        """
         from warehouse.loading.sifts import load_sifts
 
-        return self._ingest("sifts", load_sifts, paths)
+        return self._ingest("sifts", load_sifts, paths, replace=replace)
 
     def _ingest(
         self, kind: str, load: Callable[..., "Batch"], paths: tuple[Paths, ...], **options: Any

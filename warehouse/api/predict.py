@@ -35,7 +35,8 @@ class Predicting(Base):
         top, min_probability
             With neither, the confident sites: probability 0.5 or more, and pLDDT 70 or more.
         library
-            `mcsa` uses M-CSA's templates beside the stored ones, as a store without any does.
+            `mcsa` uses M-CSA's templates beside the stored ones, as a store without any does;
+            `enzymm` uses them with EnzyMM's tighter tolerances.
         superposed
             A folder to write the matches to, for PyMOL and ChimeraX.
         report

@@ -23,7 +23,10 @@ class Querying(Base):
         self, query: str, parameters: "Parameters" = None, *, snapshot: int | None = None
     ) -> "pl.DataFrame":
         """Run a DuckDB query, with `?` or `$name` parameters, on the latest or a given snapshot."""
+        from warehouse.sql.unbuilt import warn_of_unbuilt
+
         with self.session(snapshot) as session:
+            warn_of_unbuilt(session, query)
             return session.frame(query, parameters)
 
     @interruptible()

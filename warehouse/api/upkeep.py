@@ -4,10 +4,11 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.api.base import Names, PathLike, Paths, listed
+from warehouse.api.base import Names, PathLike, Paths, count_removed, listed
 from warehouse.api.ingest import Ingesting
-from warehouse.errors import BatchError, StoreError, WarehouseError
+from warehouse.errors import BatchError, DamageError, StoreError, WarehouseError
 from warehouse.interrupts import interruptible
+from warehouse.store.spare import last_commit
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,11 +61,11 @@ class Upkeep(Ingesting):
         return self._load("fetch mcsa", fetch_mcsa, homologues=homologues)
 
     @interruptible()
-    def fetch_sifts(self) -> "Batch":
-        """Download and store the UniProt, EC and CATH tables of SIFTS."""
+    def fetch_sifts(self, *, replace: bool = False) -> "Batch":
+        """Download and store SIFTS' tables; with `replace`, even if many stored rows would go."""
         from warehouse.upkeep.fetch import fetch_sifts
 
-        return self._load("fetch sifts", fetch_sifts)
+        return self._load("fetch sifts", fetch_sifts, replace=replace)
 
     @interruptible()
     def fetch_aaindex(self) -> "Batch":
@@ -104,7 +105,7 @@ class Upkeep(Ingesting):
         if dry_run:
             with tempfile.TemporaryDirectory() as downloads:
                 archive = open_archive(Client(Path(downloads), sources), folder)
-                return make_plan(self.store.snapshot(), archive, scope, replace).rows()
+                return make_plan(self.store.snapshot(), archive, scope, replace, self.jobs).rows()
         with self._writing("sync") as writer:
             changes, failures = sync(
                 writer, folder, scope, replace=replace, sifts=sifts, jobs=self.jobs
@@ -164,8 +165,30 @@ class Upkeep(Ingesting):
         problems = rows.drop_nulls("problem").select("table", "problem").rows()
         if problems:
             failures = [StoreError(f"{table}: {problem}") for table, problem in problems]
-            raise BatchError(failures, f"{self.store.root} is damaged", rows)
+            raise BatchError(failures, f"{self.store.root} is damaged; {DamageError.ADVICE}", rows)
         return rows
+
+    @interruptible()
+    def repair(self) -> "pl.DataFrame":
+        """Mend a store that has lost a file. Returns what is lost, and what brings it back.
+
+        All that is sound is kept. A sound store is left as it is.
+        """
+        import polars as pl
+
+        from warehouse.sql import renew_catalog
+        from warehouse.upkeep.manifests import Loss, mend_manifests
+        from warehouse.upkeep.repair import repair
+
+        self._require_store()
+        with self.store.locked():
+            losses = list(mend_manifests(self.store))
+        with self.store.writing("repair") as writer:
+            before = writer.snapshot
+            losses += repair(writer)
+        count_removed(before, writer.snapshot)
+        renew_catalog(writer.snapshot)
+        return pl.DataFrame(losses, dict.fromkeys(Loss._fields, pl.String), orient="row")
 
     @interruptible()
     def vacuum(self, *, keep: int = 8, keep_days: float = 7, full: bool = False) -> "Vacuumed":
@@ -183,5 +206,5 @@ class Upkeep(Ingesting):
             return vacuum(self.store, writer, keep=keep, keep_days=keep_days, full=full)
 
     def _require_store(self) -> None:
-        if not self.store.snapshot_numbers():
+        if not (self.store.snapshot_numbers() or last_commit(self.store.root)):
             raise StoreError(f"nothing is stored in {self.store.root}")

@@ -84,6 +84,7 @@ for _command in (
     upkeep.diff,
     upkeep.remove,
     upkeep.verify,
+    upkeep.repair,
     upkeep.vacuum,
     build.build,
     matches.scan,

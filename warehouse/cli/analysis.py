@@ -8,7 +8,7 @@ import click
 
 from warehouse import Warehouse
 from warehouse.cli.ingest import ingest
-from warehouse.cli.options import prints_rows
+from warehouse.cli.options import prints_rows, removal_option
 from warehouse.cli.output import Output
 
 logger = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 @click.option("--structure-column", metavar="COLUMN", help="The one with PDB or structure ids.")
 @click.option("--sheet", metavar="NAME", help="The worksheet, if several have content.")
 @click.option("--header-line", type=click.IntRange(min=1), metavar="N", help="The header's line.")
+@removal_option
 @click.pass_obj
 def annotations(warehouse: Warehouse, path: Path, **options: Any) -> None:
     """Any CSV, TSV, Excel or Parquet table of your own, to join with the results.

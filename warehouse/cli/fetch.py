@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option, prints_rows, scheduler_option
+from warehouse.cli.options import jobs_option, prints_rows, removal_option, scheduler_option
 from warehouse.cli.output import Output
 
 logger = logging.getLogger(__name__)
@@ -85,10 +85,11 @@ def mcsa(warehouse: Warehouse, homologues: bool) -> None:
 
 
 @fetch.command()
+@removal_option
 @click.pass_obj
-def sifts(warehouse: Warehouse) -> None:
+def sifts(warehouse: Warehouse, replace: bool) -> None:
     """The UniProt, EC and CATH tables of SIFTS."""
-    logger.info("%s", warehouse.fetch_sifts())
+    logger.info("%s", warehouse.fetch_sifts(replace=replace))
 
 
 @fetch.command()

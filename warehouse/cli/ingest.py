@@ -7,7 +7,13 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import jobs_option, limit_options, scheduler_option
+from warehouse.cli.options import (
+    LIBRARIES,
+    jobs_option,
+    limit_options,
+    removal_option,
+    scheduler_option,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -50,8 +56,8 @@ def sites(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
 @optional_paths_argument
 @click.option(
     "--library",
-    type=click.Choice(["mcsa", "mcsa-wide"]),
-    help="M-CSA's templates, with EnzyMM's tolerances or with the wider ones of `scan`.",
+    type=LIBRARIES,
+    help="M-CSA's templates, as `scan` searches them or with EnzyMM's tighter tolerances.",
 )
 @limit_options
 @click.option("--replace", is_flag=True, help="Let a template take the id of one from elsewhere.")
@@ -93,7 +99,8 @@ def labels(warehouse: Warehouse, paths: tuple[Path, ...], dataset: str, replace:
 
 @ingest.command()
 @paths_argument
+@removal_option
 @click.pass_obj
-def sifts(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+def sifts(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
     """SIFTS' pdb_chain files for UniProt, EC and CATH; and CATH's domain list."""
-    logger.info("%s", warehouse.ingest_sifts(*paths))
+    logger.info("%s", warehouse.ingest_sifts(*paths, replace=replace))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from warehouse import BatchError, Warehouse
-from warehouse.cli.options import Command, jobs_option, limit_options, prints_rows
+from warehouse.cli.options import LIBRARIES, Command, jobs_option, limit_options, prints_rows
 from warehouse.cli.output import Output
 from warehouse.outputs import replacing
 
@@ -48,7 +48,7 @@ def match_options(command: Command) -> Command:
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Each one's best N, however unlikely."
 )
-@click.option("--library", type=click.Choice(["mcsa"]), help="Use it beside the stored templates.")
+@click.option("--library", type=LIBRARIES, help="Use it beside the stored templates.")
 @match_options
 @click.pass_obj
 def scan(warehouse: Warehouse, structures: tuple[str, ...], output: Output, **options: Any) -> None:

@@ -11,6 +11,8 @@ from warehouse.cli.output import FORMATS, Output
 
 Command = Callable[..., None]
 
+LIBRARIES = click.Choice(["mcsa", "enzymm"])
+
 
 def _set_on_warehouse(ctx: click.Context, option: click.Parameter, value: object) -> None:
     setattr(ctx.obj, str(option.name), value)
@@ -33,6 +35,11 @@ scheduler_option = click.option(
     expose_value=False,
     callback=_set_on_warehouse,
     help="Work on a Dask cluster that shares the store's file system.",
+)
+
+
+removal_option = click.option(
+    "--replace", is_flag=True, help="Store it even if many stored rows would go."
 )
 
 

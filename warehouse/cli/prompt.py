@@ -20,6 +20,7 @@ from warehouse.errors import WarehouseError
 from warehouse.interrupts import interruptible
 from warehouse.sql import Session
 from warehouse.sql.definitions import identifier, macros
+from warehouse.sql.unbuilt import warn_of_unbuilt
 
 _EXITS = ("exit", "quit", ".exit", ".quit", "\\q")
 _KEYWORDS = (
@@ -69,6 +70,7 @@ def run_prompt(session: Session, output: Output) -> None:
                 return
             if statement:
                 with interruptible():
+                    warn_of_unbuilt(session, statement)
                     output.write(session.execute(statement))
         except EOFError:
             return

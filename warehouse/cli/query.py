@@ -24,13 +24,17 @@ def sql(warehouse: Warehouse, query: str | None, snapshot: int | None, output: O
 
     With no QUERY, open a prompt with history and completion.
     """
+    from warehouse.sql.unbuilt import warn_of_unbuilt
+
     with warehouse.session(snapshot) as session:
         if query is None and sys.stdin.isatty():
             from warehouse.cli.prompt import run_prompt
 
             run_prompt(session, output)
         else:
-            output.write(session.execute(sys.stdin.read() if query in (None, "-") else str(query)))
+            text = sys.stdin.read() if query in (None, "-") else str(query)
+            warn_of_unbuilt(session, text)
+            output.write(session.execute(text))
 
 
 @click.command()

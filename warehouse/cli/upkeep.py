@@ -1,4 +1,4 @@
-"""`warehouse log`, `diff`, `remove`, `verify` and `vacuum`."""
+"""`warehouse log`, `diff`, `remove`, `verify`, `repair` and `vacuum`."""
 
 import logging
 from typing import Any
@@ -53,6 +53,20 @@ def verify(warehouse: Warehouse, snapshot: int | None, output: Output) -> None:
     """Check each file's checksum, and each table's keys and references."""
     output.write_result(lambda: warehouse.verify(snapshot=snapshot))
     logger.info("The store is sound.")
+
+
+@click.command()
+@prints_rows
+@click.pass_obj
+def repair(warehouse: Warehouse, output: Output) -> None:
+    """Mend a store that has lost a file: keep all that is sound, and list what is lost."""
+    losses = warehouse.repair()
+    output.write_frame(losses)
+    logger.info(
+        "The store is sound again. Run the remedies, and then `warehouse build`."
+        if any(losses["remedy"])
+        else "Nothing is missing from the latest snapshot."
+    )
 
 
 @click.command()

@@ -11,9 +11,10 @@ import polars as pl
 
 from warehouse.errors import WarehouseError
 from warehouse.ingest.annotations import Annotations, read_annotations, unused_name
+from warehouse.ingest.files import Source
 from warehouse.ingest.tabular import TABLE_SUFFIXES, means_nothing
 from warehouse.loading.annotation_keys import bare_id, find_key_columns, split_chain
-from warehouse.loading.batch import Batch
+from warehouse.loading.batch import Batch, refuse_large_removal
 from warehouse.sql import Session, connect, definitions
 from warehouse.store import Writer
 from warehouse.store.tables.annotations import ANNOTATION_COLUMNS, ANNOTATION_ROWS
@@ -40,16 +41,29 @@ class Layout(NamedTuple):
 
 
 def load_annotations(
-    writer: Writer, paths: Sequence[str | os.PathLike[str]], *, name: str, layout: Layout
+    writer: Writer,
+    paths: Sequence[str | os.PathLike[str]],
+    *,
+    name: str,
+    layout: Layout,
+    replace: bool,
 ) -> Batch:
     """Make one file the whole table `name`."""
     name = name.lower()
     batch = Batch.find("annotations", paths, TABLE_SUFFIXES)
     if len(batch.sources) > 1:
         raise WarehouseError(f"a name takes one file, but {len(batch.sources)} were found")
+    stored = len(writer.snapshot.read(ANNOTATION_ROWS, ["name"], keys=[name]))
+
+    def read(source: Source) -> tuple[list[dict], pl.DataFrame]:
+        columns, rows = _read(session, source.path, name, layout)
+        if not replace:
+            refuse_large_removal(source.path, name, stored - len(rows), stored, writer.operation)
+        return columns, rows
+
     with connect(writer.snapshot) as session:
         _check_name(session, name)
-        found = list(batch.read_each(lambda source: _read(session, source.path, name, layout)))
+        found = list(batch.read_each(read))
     for _, (columns, rows) in found:
         writer.merge(ANNOTATION_COLUMNS, ANNOTATION_COLUMNS.from_records(columns), by=["name"])
         _replace_rows(writer, batch, name, rows)
@@ -138,6 +152,7 @@ def _replace_rows(writer: Writer, batch: Batch, name: str, rows: pl.DataFrame) -
     same = new.join(stored, on=new.columns, how="semi", nulls_equal=True)
     batch.unchanged, batch.added = len(same), max(len(new) - len(stored), 0)
     batch.changed = len(new) - batch.unchanged - batch.added
+    batch.removed = max(len(stored) - len(new), 0)
     if not len(same) == len(new) == len(stored):
         writer.retire(ANNOTATION_ROWS, "name", [name])
         writer.add(ANNOTATION_ROWS, new.to_arrow())

@@ -14,6 +14,22 @@ from warehouse.store.writer import Merged
 
 Content = TypeVar("Content")
 
+# A weekly release takes under a hundredth of a table; an excerpt or a cut-off file takes far more.
+MOST_REMOVED_SHARE = 0.1
+FEW_ROWS = 5
+
+
+def refuse_large_removal(
+    path: str | os.PathLike[str], table: str, removed: int, stored: int, command: str
+) -> None:
+    """For a file that would remove rows unasked. `command` is the one that takes --replace."""
+    if removed > max(FEW_ROWS, MOST_REMOVED_SHARE * stored):
+        raise InputError(
+            path,
+            f"it would remove {removed:,} of the {stored:,} rows of {table}, so it was not stored; "
+            f"if that is meant, use `{command} --replace`",
+        )
+
 
 @dataclass
 class Batch:
@@ -25,6 +41,7 @@ class Batch:
     added: int = 0
     changed: int = 0
     unchanged: int = 0
+    removed: int = 0
 
     @classmethod
     def find(
@@ -55,6 +72,7 @@ class Batch:
             InputError(locations.get(e.path, e.path), e.cause) for e in other.failures
         ]
         self.count(Merged(other.added, other.changed, other.unchanged))
+        self.removed += other.removed
 
     def record_failures(self, writer: Writer) -> None:
         """Bring `ingest_errors` up to date for these files."""
@@ -77,6 +95,6 @@ class Batch:
 
     def __str__(self) -> str:
         text = f"{self.kind}: {self.added:,} added, {self.changed:,} changed, "
-        text += f"{self.unchanged:,} unchanged"
+        text += f"{self.unchanged:,} unchanged" + f", {self.removed:,} removed" * bool(self.removed)
         failed = len({failure.path for failure in self.failures})
         return text + (f"; {failed:,} {'file' if failed == 1 else 'files'} failed" * bool(failed))

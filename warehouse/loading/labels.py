@@ -66,8 +66,7 @@ def _store_labels(
     batch.added = len(labels) - (len(stored) - len(others))
     batch.unchanged = len(labels.join(stored, on=labels.columns, how="semi", nulls_equal=True))
     batch.changed = len(labels) - batch.added - batch.unchanged
-    if replace and len(others):
-        logger.warning("dropped %d other labels from %s", len(others), dataset)
+    batch.removed = len(others) if replace else 0
     rows = labels if replace else pl.concat([labels, others])
     writer.merge(OLIGOMER_LABELS, rows.to_arrow(), by=["dataset"])
 

@@ -1,14 +1,16 @@
 """Take entries out of the store, with all that was derived from them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import pyarrow.compute as pc
 
 from warehouse.errors import WarehouseError
 from warehouse.ids import to_structure_id
 from warehouse.loading.annotations import remove_annotations
-from warehouse.store import Writer
+from warehouse.store import Snapshot, Writer
 from warehouse.store.schema import Table
 from warehouse.store.tables import TABLES
-from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.bookkeeping import RELEASES, REMOVALS
 from warehouse.store.tables.sequences import OLIGOMER_LABELS, PROTEINS
 from warehouse.store.tables.sites import SITES, TEMPLATES
 from warehouse.store.tables.structures import STRUCTURES
@@ -25,14 +27,31 @@ REMOVABLE = {
 
 def retire_with_dependents(writer: Writer, table: Table, ids: Collection[str]) -> None:
     """Retire rows by their first key column, and the rows of any table that refer to them."""
-    _retire(writer, table, table.key[0], ids)
+    for other in dependents(table, table.key[0]):
+        writer.retire(other, table.key[0], ids)
 
 
-def _retire(writer: Writer, table: Table, column: str, ids: Collection[str]) -> None:
-    writer.retire(table, column, ids)
+def dependents(table: Table, column: str) -> Iterator[Table]:
+    """`table`, and those that refer to its rows by `column`, however indirectly."""
+    yield table
     for other in TABLES.values():
         if table in other.references and column in other.column_names:
-            _retire(writer, other, column, ids)
+            yield from dependents(other, column)
+
+
+def record_removals(writer: Writer, kind: str, removals: Iterable[tuple[str, str]]) -> None:
+    """Note each (id, detail) in `removals`."""
+    rows = [{"id": name, "kind": kind, "detail": detail} for name, detail in removals]
+    if rows:
+        writer.merge(REMOVALS, REMOVALS.from_records(rows))
+
+
+def read_removals(snapshot: Snapshot, kind: str) -> dict[str, set[str]]:
+    """The details of each id."""
+    found: dict[str, set[str]] = {}
+    for row in snapshot.read(REMOVALS).filter(pc.field("kind") == kind).to_pylist():
+        found.setdefault(row["id"], set()).add(row["detail"])
+    return found
 
 
 def remove(writer: Writer, kind: str, names: Sequence[str]) -> int:
@@ -45,8 +64,20 @@ def remove(writer: Writer, kind: str, names: Sequence[str]) -> int:
         stored = writer.snapshot.read(table, [column], keys=ids)[column].to_pylist()
         retire_with_dependents(writer, table, ids)
         writer.retire(RELEASES, "item", ids if table is STRUCTURES else ())
+        _remember(writer, table, ids)
     else:
         raise WarehouseError(f"cannot remove {kind}; choose annotations, {', '.join(REMOVABLE)}")
     if unknown := sorted(ids.difference(stored)):
         raise WarehouseError(f"nothing was removed: the store's {kind} lack {', '.join(unknown)}")
     return len(ids)
+
+
+def _remember(writer: Writer, table: Table, ids: set[str]) -> None:
+    """A template that `build` cut stays removed, for as long as its structure's sites stay."""
+    if table is TEMPLATES:
+        rows = writer.snapshot.read(TEMPLATES, keys=ids).to_pylist()
+        cut = [(r["source_structure_id"], r["template_id"]) for r in rows if r["origin"] == "sites"]
+        record_removals(writer, "template", cut)
+    elif table is SITES:
+        removed = read_removals(writer.snapshot, "template")
+        writer.retire(REMOVALS, "detail", {name for key in ids for name in removed.get(key, ())})

@@ -9,29 +9,38 @@ import polars as pl
 from warehouse.errors import InputError
 from warehouse.ingest.sifts import read_sifts
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.loading.batch import Batch
+from warehouse.loading.batch import Batch, refuse_large_removal
 from warehouse.store import Writer
 from warehouse.store.schema import Table
 from warehouse.store.writer import Merged
 
 
-def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch:
+def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool) -> Batch:
     batch = Batch.find("sifts", paths, TABLE_SUFFIXES)
     found: dict[Table, list[tuple[Path, pl.DataFrame]]] = {}
     for source, (table, rows) in batch.read_each(lambda source: read_sifts(source.path)):
         found.setdefault(table, []).append((source.path, rows))
     for table, ((path, rows), *rivals) in found.items():
-        if rivals:
-            cause = f"{rivals[0][0]} would also replace {table.name}; ingest one of them"
-            batch.failures.append(InputError(path, cause))
-        else:
-            batch.count(_replace_table(writer, table, rows))
+        try:
+            if rivals:
+                cause = f"{rivals[0][0]} would also replace {table.name}; ingest one of them"
+                raise InputError(path, cause)
+            _replace_table(writer, batch, table, path, rows, replace)
+        except InputError as error:
+            batch.failures.append(error)
     return batch
 
 
-def _replace_table(writer: Writer, table: Table, rows: pl.DataFrame) -> Merged:
+def _replace_table(
+    writer: Writer, batch: Batch, table: Table, path: Path, rows: pl.DataFrame, replace: bool
+) -> None:
     stored = pl.DataFrame(writer.snapshot.read(table))
     added = len(rows.join(stored, on=table.key, how="anti"))
+    removed = len(stored) - (len(rows) - added)
+    if not replace:
+        command = "ingest sifts" if writer.operation.startswith("ingest") else "fetch sifts"
+        refuse_large_removal(path, table.name, removed, len(stored), command)
     same = len(rows.join(stored, on=table.column_names, how="semi", nulls_equal=True))
     writer.overwrite(table, rows.to_arrow())
-    return Merged(added, len(rows) - added - same, same)
+    batch.count(Merged(added, len(rows) - added - same, same))
+    batch.removed += removed

@@ -88,9 +88,9 @@ def search(request: Request, rank_by: str) -> pa.Table:
     rows, failures = _find(
         request, targets, Selection("site_predictions", request.min_probability or 0)
     )
-    order = [rank_by, "rmsd" if rank_by != "rmsd" else "mds", "candidate_id"]
-    directions = ["descending" if RANKINGS[rank_by] else "ascending", "ascending", "ascending"]
-    rows = rows.sort_by(list(zip(order, directions, strict=True)))
+    scores = dict.fromkeys([rank_by, "rmsd", "mds"])
+    order = [(name, "descending" if RANKINGS[name] else "ascending") for name in scores]
+    rows = rows.sort_by([*order, ("candidate_id", "ascending")])
     logger.info(
         "Matches: %d, in %d of %d structures.",
         len(rows),

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.files import is_path
 from warehouse.ingest.templates.jess import read_jess
-from warehouse.ingest.templates.library import library_tables, widened
+from warehouse.ingest.templates.library import library_tables
 from warehouse.ingest.templates.template import LimitOptions, Limits, template_tables
 from warehouse.query.residues import parse_residues
 from warehouse.query.targets import find_targets, read_targets
@@ -36,13 +36,11 @@ def scan_templates(snapshot: Snapshot, library: str | None) -> Templates:
     """The stored templates, with the library's if it is named or the store has none."""
     rows, atoms = snapshot.read(TEMPLATES), snapshot.read(TEMPLATE_ATOMS)
     models = read_models(snapshot, None)
-    if library not in (None, "mcsa"):
-        raise WarehouseError(f"unknown library {library}; the only one is mcsa")
     if library or rows.num_rows == 0:
-        rows, atoms = map(_with_new_templates, (rows, atoms), library_tables())
+        rows, atoms = map(_with_new_templates, (rows, atoms), library_tables(library or "mcsa"))
     elif "mcsa" not in rows["origin"].unique().to_pylist():
         logger.info("Using the store's %d templates; --library mcsa adds M-CSA's.", rows.num_rows)
-    return Templates(widened(rows), atoms, models)
+    return Templates(rows, atoms, models)
 
 
 def _with_new_templates(stored: pa.Table, added: pa.Table) -> pa.Table:
@@ -68,10 +66,11 @@ def find_template(
             stored, snapshot.read(TEMPLATE_ATOMS, keys=[name]), read_models(snapshot, [name])
         )
     elif (
-        "_residues/" in name and name in (library := library_tables())[0]["template_id"].to_pylist()
+        "_residues/" in name
+        and name in (library := library_tables("mcsa"))[0]["template_id"].to_pylist()
     ):
         rows, atoms = (table.filter(pc.field("template_id") == name) for table in library)
-        found = Templates(widened(rows), atoms)
+        found = Templates(rows, atoms)
     elif ":" in name:
         # Residues can hold colons too, as in 1acb:E:57; a drive letter is no structure.
         split = name.index(":", 2) if ":" in name[2:] and name[2:3] in "\\/" else name.index(":")

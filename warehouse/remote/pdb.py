@@ -136,11 +136,14 @@ class Mirror(Archive):
         }
 
     def entry(self, structure_id: str, release: str) -> Source:
-        paths = [self.folder / path for path in entry_paths(structure_id)]
-        path = self._found.get(structure_id) or next(filter(Path.exists, paths), None)
-        if path is None:
-            raise InputError(paths[0], "listed, but not in the mirror; is that being updated?")
+        if (path := self.path_of(structure_id)) is None:
+            expected = self.folder / entry_paths(structure_id)[0]
+            raise InputError(expected, "listed, but not in the mirror; is that being updated?")
         return Source(path, path.name)
+
+    def path_of(self, structure_id: str) -> Path | None:
+        paths = (self.folder / path for path in entry_paths(structure_id))
+        return self._found.get(structure_id) or next(filter(Path.exists, paths), None)
 
     def _file(self, path: str) -> Path | None:
         return self.folder / path if (self.folder / path).exists() else None
@@ -150,11 +153,18 @@ def open_archive(client: Client, mirror: Path | None) -> Archive:
     return RemoteArchive(client) if mirror is None else Mirror(mirror)
 
 
+def is_listed(release: str | None) -> bool:
+    """Whether it is a time from the archive's list, and not a mirrored file's `time size`."""
+    return release is not None and " " not in release
+
+
+def time_of(release: str) -> str:
+    return release.partition(" ")[0]
+
+
 def is_later(release: str | None, other: str | None) -> bool:
-    """Only times from the archive's list compare; a mirrored file's `time size` says nothing."""
-    if release is None or other is None or " " in release + other:
-        return False
-    return release > other
+    """Only times from the archive's list compare."""
+    return is_listed(release) and is_listed(other) and str(release) > str(other)
 
 
 def entry_paths(structure_id: str) -> list[str]:

@@ -80,7 +80,7 @@ def _write_draft(snapshot: Snapshot, catalog: Path, changed: list[str]) -> Path:
     draft = catalog.with_name("catalog-draft.duckdb")
     for leftover in (draft, draft.with_suffix(".duckdb.wal")):
         leftover.unlink(missing_ok=True)
-    is_patch = "code" not in changed
+    is_patch = "code" not in changed and not _is_open_here(catalog)
     if is_patch:
         shutil.copyfile(catalog, draft)
     # The old storage version lets DuckDB 1.x clients, such as R's, open the file.
@@ -107,6 +107,8 @@ def prune_catalogs(root: Path) -> set[int]:
 
 def _is_open(path: Path) -> bool:
     """DuckDB holds a record lock on a database for as long as it has it open."""
+    if _is_open_here(path):
+        return True
     try:
         with path.open("rb+") as stream:
             if sys.platform != "win32":
@@ -115,4 +117,14 @@ def _is_open(path: Path) -> bool:
                 fcntl.lockf(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return True
+    return False
+
+
+def _is_open_here(path: Path) -> bool:
+    """A process cannot see its own record locks, and ends them by closing the file just once."""
+    status = path.stat()
+    for descriptor in Path("/dev/fd").glob("*"):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(status, os.fstat(int(descriptor.name))):
+                return True
     return False

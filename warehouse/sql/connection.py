@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from warehouse.errors import QueryError
+from warehouse.errors import DamageError, QueryError
 from warehouse.interrupts import stopping
 from warehouse.sql import definitions
 from warehouse.sql.annotations import SOURCE_VIEW, annotation_statements
@@ -72,6 +72,8 @@ class Session:
         return [*definitions.all_names(), *self.annotations]
 
     def explain(self, error: Exception) -> str:
+        if f"{self.snapshot.root.as_posix()}/tables/" in str(error):
+            return f"{str(error).splitlines()[0]}; {DamageError.ADVICE}"
         return with_hints(str(error), self.names)
 
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:

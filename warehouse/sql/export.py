@@ -14,6 +14,7 @@ from warehouse.progress import track
 from warehouse.sql.connection import Session
 from warehouse.sql.definitions import identifier, literal
 from warehouse.sql.hints import near_misses
+from warehouse.sql.unbuilt import warn_of_unbuilt
 from warehouse.store.tables import TABLES
 from warehouse.tasks import split_by_size
 
@@ -45,6 +46,7 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
     chosen = [name.lower() for name in names] or [*own, *session.annotations, *RESULT_VIEWS]
     if not names:  # an emptied table must replace the file of an earlier export
         chosen += [n for n in known if n not in chosen and (folder / f"{n}.parquet").exists()]
+    warn_of_unbuilt(session, " ".join(chosen))
     counts = {}
     try:
         folder.mkdir(parents=True, exist_ok=True)

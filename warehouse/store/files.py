@@ -1,5 +1,6 @@
 """Immutable Parquet files: written once, flushed to disk, and then named by manifests."""
 
+import errno
 import hashlib
 import os
 import uuid
@@ -7,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from warehouse.errors import StoreError
 from warehouse.store.schema import Table
 
 if TYPE_CHECKING:
@@ -23,6 +25,25 @@ class DataFile(NamedTuple):
     sha256: str
     first: str  # the range of the first key column
     last: str
+
+    def damage(self, root: Path, *, is_thorough: bool = True) -> str | None:
+        """What is wrong with it. Only a thorough check reads it."""
+        try:
+            if (size := (root / self.path).stat().st_size) != self.size:
+                return f"it has {size:,} bytes, not {self.size:,}"
+            if is_thorough and _checksum(root / self.path) != self.sha256:
+                return "its checksum differs"
+        except OSError as error:
+            # Such as a lack of rights, which must not be mended by dropping the file.
+            if error.errno not in (errno.ENOENT, errno.EIO):
+                raise StoreError(f"{root / self.path}: {error.strerror}") from error
+            return error.strerror
+        return None
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:
@@ -46,7 +67,7 @@ def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFil
         writer.close()
         with path.open("rb+") as stream:
             os.fsync(stream.fileno())
-            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        sha256 = _checksum(path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from warehouse.errors import StoreError
+from warehouse.errors import DamageError, StoreError
 from warehouse.settings import Settings, read_settings
-from warehouse.store.snapshot import Snapshot
+from warehouse.store.snapshot import Snapshot, manifest_path
+from warehouse.store.spare import last_commit
 from warehouse.store.writer import Writer
 
 
@@ -32,7 +33,10 @@ class Store:
     def snapshot(self, number: int | None = None) -> Snapshot:
         """Snapshot `number`, or else the latest. Readers take no lock."""
         while True:
-            numbers = self.snapshot_numbers()
+            # In this order, since a commit leaves its other traces after its manifest.
+            committed, numbers = last_commit(self.root), self.snapshot_numbers()
+            if number is None and committed > max(numbers, default=0):
+                raise DamageError(f"{manifest_path(self.root, committed)}: the manifest is lost")
             if number == 0 or (number is None and not numbers):
                 return Snapshot(self.root)
             if number is not None and number not in numbers:
@@ -50,19 +54,24 @@ class Store:
         self, operation: str, on_commit: Callable[[Snapshot], None] = lambda _: None
     ) -> Iterator[Writer]:
         """Hold the write lock. What is still staged commits at the end, unless that is an error."""
+        settings = self.settings()
+        with self.locked():
+            writer = Writer(self.snapshot(), settings, operation, on_commit)
+            try:
+                yield writer
+                writer.commit()
+            finally:
+                writer.abandon()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
         import filelock
 
-        settings = self.settings()
         try:
             for name in ("snapshots", "tables"):
                 (self.root / name).mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(self.root / "writer.lock", blocking=False):
-                writer = Writer(self.snapshot(), settings, operation, on_commit)
-                try:
-                    yield writer
-                    writer.commit()
-                finally:
-                    writer.abandon()
+                yield
         except filelock.Timeout as error:
             raise StoreError(
                 f"{self.root} is being changed by another command; try again when it has finished"

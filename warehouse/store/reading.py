@@ -6,7 +6,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warehouse.errors import StoreError
+from warehouse.errors import DamageError
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
 
@@ -47,7 +47,7 @@ def live_rows(
                     rows = _filtered(rows, column, values, is_wanted)
                 yield rows
     except (OSError, pa.ArrowInvalid) as error:
-        raise StoreError(f"{path}: a file of the store cannot be read ({error})") from error
+        raise DamageError(f"{path}: a file of the store cannot be read ({error})") from error
 
 
 def may_hold(file: DataFile, ordered_keys: list[str]) -> bool:

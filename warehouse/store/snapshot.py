@@ -1,12 +1,13 @@
 """One immutable state of the store, and its JSON manifest."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from warehouse.errors import StoreError
+from warehouse.errors import DamageError, StoreError
 from warehouse.hashing import hash_values
 from warehouse.store.files import DataFile
 from warehouse.store.leases import Lease
@@ -45,8 +46,12 @@ class Snapshot:
     def load(cls, root: Path, number: int) -> "Snapshot":
         """Read a snapshot, which `vacuum` then leaves alone for as long as this object lives."""
         lease = Lease(manifest := manifest_path(root, number))
+        return replace(cls.parse(root, lease.content, manifest), lease=lease)
+
+    @classmethod
+    def parse(cls, root: Path, text: bytes, manifest: Path) -> "Snapshot":
         try:
-            content = json.loads(lease.content)
+            content = json.loads(text)
             version = content.pop("format_version")
             if version > FORMAT_VERSION:
                 raise StoreError(
@@ -60,9 +65,9 @@ class Snapshot:
                 ]
                 for name, segments in content["tables"].items()
             }
-            return cls(root, **content, lease=lease)
+            return cls(root, **content)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise StoreError(f"{manifest}: damaged manifest ({error})") from error
+            raise DamageError(f"{manifest}: damaged manifest ({error})") from error
 
     def to_json(self) -> str:
         content = {"format_version": FORMAT_VERSION, **vars(self)}
@@ -76,6 +81,11 @@ class Snapshot:
         }
         return json.dumps(content)
 
+    def succeeded(self, operation: str, *, number: int) -> "Snapshot":
+        """The same content, as a snapshot that is made now."""
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return replace(self, number=number, created_at=now, operation=operation)
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"lease": None}  # a worker lives within its parent's
 
@@ -87,6 +97,17 @@ class Snapshot:
 
     def files(self, table: Table) -> list[DataFile]:
         return [file for segment in self.segments(table) for file in segment.files]
+
+    def all_files(self) -> list[DataFile]:
+        return [file for parts in self.tables.values() for part in parts for file in part.files]
+
+    def paths(self) -> set[Path]:
+        return {self.root / file.path for file in self.all_files()}
+
+    def require_sound(self, files: Iterable[DataFile], *, is_thorough: bool) -> None:
+        for file in files:
+            if cause := file.damage(self.root, is_thorough=is_thorough):
+                raise DamageError(f"{self.root / file.path}: {cause}")
 
     def row_count(self, table: Table) -> int:
         return sum(file.live_rows for file in self.files(table))

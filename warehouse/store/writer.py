@@ -6,7 +6,6 @@ import uuid
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from warehouse.store.files import DataFile, sync_folder, write_file
 from warehouse.store.reading import live_rows, may_hold
 from warehouse.store.schema import Table
 from warehouse.store.snapshot import Segment, Snapshot, manifest_path
+from warehouse.store.spare import keep_spare
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -55,7 +55,8 @@ class Writer:
     def _begin(self) -> None:
         self._added: dict[str, list[DataFile]] = {}
         self._retired: dict[Table, dict[str, set[str]]] = {}
-        self._rewritten: dict[Table, set[str]] = {}
+        self._dropped: dict[Table, set[str]] = {}
+        self._rewritten: set[Table] = set()
         self._cleared: set[str] = set()
         self._steps: dict[str, Callable[[Snapshot], dict[str, str]]] = {}
         self._began_at = time.monotonic()
@@ -86,9 +87,14 @@ class Writer:
             self.clear(table)
             self.add(table, rows)
 
+    def drop(self, table: Table, files: Collection[DataFile]) -> None:
+        """Drop whole files, without reading them."""
+        self._dropped.setdefault(table, set()).update(file.path for file in files)
+
     def rewrite(self, table: Table, files: Collection[DataFile], rows: "pa.Table") -> None:
         """Put `rows`, the live rows of `files`, in their place. No step becomes stale by it."""
-        self._rewritten.setdefault(table, set()).update(file.path for file in files)
+        self.drop(table, files)
+        self._rewritten.add(table)
         self.add(table, rows)
 
     def merge(self, table: Table, rows: "pa.Table", *, by: Sequence[str] | None = None) -> Merged:
@@ -132,7 +138,7 @@ class Writer:
     def commit(self) -> None:
         """Publish what is staged as the next snapshot, unless it changes nothing."""
         old = kept = self.snapshot
-        for table, paths in self._rewritten.items():
+        for table, paths in self._dropped.items():
             kept = kept.with_files(table, partial(_is_not_among, paths))
         tables = {name: files for name, files in kept.tables.items() if name not in self._cleared}
         with ThreadPoolExecutor(2) as threads:  # Arrow reads without the GIL
@@ -158,10 +164,11 @@ class Writer:
         }
         new = replace(new, steps=steps | {name: of(new) for name, of in self._steps.items()})
         if new != old:
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            self._publish(
-                replace(new, number=old.number + 1, created_at=now, operation=self.operation)
-            )
+            new = new.succeeded(self.operation, number=old.number + 1)
+            # Once the staged files may be published, `abandon` must leave them be.
+            publish(new, before_link=self._added.clear)
+            self.snapshot = new
+            self._on_commit(new)
         self._begin()
 
     def abandon(self) -> None:
@@ -197,24 +204,24 @@ class Writer:
             segment = Segment(files, retired)
         return segment
 
-    def _publish(self, snapshot: Snapshot) -> None:
-        path = manifest_path(self.root, snapshot.number)
-        draft = path.with_name(f"{uuid.uuid4().hex}.tmp")
-        sync_folder(self.root / "tables")
-        try:
-            with draft.open("w", encoding="utf-8") as stream:
-                stream.write(snapshot.to_json())
-                stream.flush()
-                os.fsync(stream.fileno())
-            # From here on the staged files may be published, so `abandon` must leave them be.
-            self._added = {}
-            os.link(draft, path)
-        except FileExistsError as error:
-            raise StoreError(
-                f"{self.root}: another writer committed first; run the command again"
-            ) from error
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_folder(path.parent)
-        self.snapshot = snapshot
-        self._on_commit(snapshot)
+
+def publish(snapshot: Snapshot, before_link: Callable[[], object] = lambda: None) -> None:
+    """Write a snapshot's manifest, which commits it."""
+    path, manifest = manifest_path(snapshot.root, snapshot.number), snapshot.to_json()
+    draft = path.with_name(f"{uuid.uuid4().hex}.tmp")
+    sync_folder(snapshot.root / "tables")
+    try:
+        with draft.open("w", encoding="utf-8") as stream:
+            stream.write(manifest)
+            stream.flush()
+            os.fsync(stream.fileno())
+        before_link()
+        os.link(draft, path)
+    except FileExistsError as error:
+        raise StoreError(
+            f"{snapshot.root}: another writer committed first; run the command again"
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)
+    sync_folder(path.parent)
+    keep_spare(snapshot.root, snapshot.number, manifest)

@@ -5,10 +5,11 @@ import shutil
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from warehouse.errors import InputError, WarehouseError
+from warehouse.errors import InputError
 from warehouse.ids import to_pdb_id
 from warehouse.ingest.files import Source
 from warehouse.loading.batch import Batch
+from warehouse.loading.removal import record_removals
 from warehouse.loading.structures import store_structures
 from warehouse.remote.client import Client
 from warehouse.remote.pdb import Archive, is_later
@@ -60,15 +61,6 @@ def stored_releases(snapshot: Snapshot, origin: str) -> dict[str, str | None]:
     }
 
 
-def refuse_older(holdings: dict[str, str], stored: dict[str, str | None]) -> None:
-    """An outdated mirror would undo revisions, and bring withdrawn entries back."""
-    if older := [name for name in sorted(stored) if is_later(stored[name], holdings.get(name))]:
-        raise WarehouseError(
-            "this copy of the archive is older than the store, which has later revisions of "
-            f"{some_of(older)}; update it, or use --replace to go back"
-        )
-
-
 class EntryLoader(NamedTuple):
     """Downloads and stores entries a part at a time. `batch` gathers what became of them."""
 
@@ -116,6 +108,7 @@ class EntryLoader(NamedTuple):
 
     def _store(self, origin: str, entries: list[Entry]) -> None:
         writer, part = self.writer, Batch(self.batch.kind, [entry.source for entry in entries])
+        earlier = writer.snapshot
         written = store_structures(
             writer, part, origin=origin, replace=self.replace, jobs=self.jobs
         )
@@ -125,6 +118,11 @@ class EntryLoader(NamedTuple):
             unchanged = {name: stored[name].release for name in stored.keys() - written}
             for name in _lagging(writer.snapshot, unchanged):
                 del stored[name]
+            if not self.replace:
+                revised = earlier.read(STRUCTURES, ["structure_id", "content_hash"], keys=written)
+                record_removals(
+                    writer, "superseded", zip(*revised.to_pydict().values(), strict=True)
+                )
         record_releases(
             writer, origin, [(name, e.release, e.source.location) for name, e in stored.items()]
         )

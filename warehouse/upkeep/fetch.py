@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from warehouse.errors import InputError, WarehouseError
@@ -25,11 +26,11 @@ from warehouse.upkeep.downloads import downloading, record_releases
 from warehouse.upkeep.entries import (
     Entry,
     EntryLoader,
-    refuse_older,
     short_name,
     stored_releases,
     why_absent,
 )
+from warehouse.upkeep.outdated import refuse_outdated
 
 Names = Sequence[str | os.PathLike[str]]
 
@@ -88,11 +89,12 @@ def fetch_pdb(
         archive = open_archive(client, mirror)
         holdings = archive.holdings()
         stored = {} if replace else stored_releases(writer.snapshot, "pdb")
-        refuse_older(holdings, {name: stored.get(name) for name in wanted})
         absent = sorted(wanted - holdings.keys())
         removed = archive.removed() if absent else {}
         batch.failures += [InputError(short_name(n), why_absent(removed.get(n))) for n in absent]
         changed = {n: holdings[n] for n in wanted & holdings.keys() if stored.get(n) != holdings[n]}
+        if not replace:
+            refuse_outdated(writer.snapshot, archive, changed, jobs)
         batch.unchanged = len(wanted) - len(absent) - len(changed)
         EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, changed)
     return batch
@@ -133,10 +135,12 @@ def fetch_mcsa(writer: Writer, *, homologues: bool) -> Batch:
     return _fetch_files(writer, "mcsa", urls, load_sites, Download.read_json)
 
 
-def fetch_sifts(writer: Writer, tables: Iterable[Table] = tuple(SIFTS_FILES)) -> Batch:
+def fetch_sifts(
+    writer: Writer, tables: Iterable[Table] = tuple(SIFTS_FILES), *, replace: bool = False
+) -> Batch:
     names = [SIFTS_FILES[table] for table in tables]
     urls = {name: join(writer.settings.sources.sifts, name) for name in names}
-    return _fetch_files(writer, "sifts", urls, load_sifts)
+    return _fetch_files(writer, "sifts", urls, partial(load_sifts, replace=replace))
 
 
 def fetch_aaindex(writer: Writer) -> Batch:

@@ -9,8 +9,8 @@ import polars as pl
 
 from warehouse.errors import BatchError, InputError, StoreError, WarehouseError
 from warehouse.loading.batch import Batch
-from warehouse.loading.removal import retire_with_dependents
-from warehouse.remote.pdb import Archive, open_archive
+from warehouse.loading.removal import record_removals, retire_with_dependents
+from warehouse.remote.pdb import Archive, open_archive, time_of
 from warehouse.steps import STEPS
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.tables.bookkeeping import RELEASES
@@ -19,12 +19,12 @@ from warehouse.upkeep.diff import CHANGES, compare
 from warehouse.upkeep.downloads import downloading
 from warehouse.upkeep.entries import (
     EntryLoader,
-    refuse_older,
     some_of,
     stored_releases,
     why_absent,
 )
 from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts
+from warehouse.upkeep.outdated import refuse_outdated
 
 SCOPES = ("stored", "archive")
 UNFITTED_STEPS = ("candidates", "site_scores", "uniprot_mapping")  # none fits a model
@@ -38,6 +38,7 @@ class Plan(NamedTuple):
     additions: dict[str, str]  # the release of each entry to get
     revisions: dict[str, str]
     withdrawals: dict[str, str]  # the cause of each
+    withdrawn_by: dict[str, str]  # a time of the archive at which each was gone
 
     def rows(self) -> pl.DataFrame:
         changes = [
@@ -55,7 +56,9 @@ class Plan(NamedTuple):
         return pl.DataFrame(records, CHANGES)
 
 
-def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -> Plan:
+def make_plan(
+    snapshot: Snapshot, archive: Archive, scope: str, replace: bool, jobs: int | None
+) -> Plan:
     """Compare the archive's whole list with the store, so that no skipped week is lost."""
     if scope not in SCOPES:
         raise WarehouseError(f"unknown scope {scope}; choose {' or '.join(SCOPES)}")
@@ -65,18 +68,16 @@ def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -
             "the store has no entries from the archive; get some with `warehouse fetch pdb`, all "
             "with --scope archive, or let --replace take over your files that are named as entries"
         )
-        return Plan({}, {}, {})
+        return Plan({}, {}, {}, {})
     holdings = archive.holdings()
     shadowed = own.keys() & holdings.keys()
     if replace:
         stored |= dict.fromkeys(shadowed)
-    else:
-        refuse_older(holdings, stored)
-        if shadowed:
-            logger.info(
-                "Your own files are left as they are, also %d with ids of the archive.",
-                len(shadowed),
-            )
+    elif shadowed:
+        logger.info(
+            "Your own files are left as they are, also %d with ids of the archive.",
+            len(shadowed),
+        )
     new = sorted(holdings.keys() - stored.keys() - own.keys()) if scope == "archive" else []
     absent = sorted(stored.keys() - holdings.keys())
     # A list that was cut short must not wipe rows, so each withdrawal needs the archive's word.
@@ -86,11 +87,16 @@ def make_plan(snapshot: Snapshot, archive: Archive, scope: str, replace: bool) -
             "kept, though the archive lists them neither as current nor as withdrawn: %s",
             some_of(unconfirmed),
         )
-    return Plan(
+    withdrawn, last_change = [n for n in absent if n in removed], max(holdings.values())
+    plan = Plan(
         {name: holdings[name] for name in new},
         {n: holdings[n] for n in sorted(stored) if n in holdings and holdings[n] != stored[n]},
-        {name: why_absent(removed[name]) for name in absent if name in removed},
+        {name: why_absent(removed[name]) for name in withdrawn},
+        {name: time_of(max(last_change, stored[name] or "")) for name in withdrawn},
     )
+    if not replace:
+        refuse_outdated(snapshot, archive, plan.additions | plan.revisions, jobs)
+    return plan
 
 
 def _last_reported(latest: Snapshot) -> Snapshot:
@@ -108,11 +114,12 @@ def sync(
     batch = Batch("structures")
     with downloading(writer) as client:
         archive = open_archive(client, mirror)
-        plan = make_plan(writer.snapshot, archive, scope, replace)
+        plan = make_plan(writer.snapshot, archive, scope, replace, jobs)
         if any(plan):
             writer.record_step("sync", lambda _: {_UNREPORTED: str(before.number)})
         retire_with_dependents(writer, STRUCTURES, plan.withdrawals)
         writer.retire(RELEASES, "item", plan.withdrawals)
+        record_removals(writer, "withdrawn", plan.withdrawn_by.items())
         wanted = plan.additions | plan.revisions
         EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, wanted)
         batch.record_failures(writer)

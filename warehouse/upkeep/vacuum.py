@@ -35,8 +35,14 @@ class Vacuumed(NamedTuple):
 
 
 def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
+    snapshot = writer.snapshot
+    groups = [
+        (table, files) for table in TABLES.values() for files in _groups(snapshot, table, full)
+    ]
+    # A rewritten file gets a new checksum, which would hide any damage for good.
+    snapshot.require_sound((file for _, files in groups for file in files), is_thorough=True)
     before = _sweep(store, keep, keep_days)  # first, since a full disk has no room to compact in
-    compacted = _compact(writer, full)
+    compacted = _compact(writer, groups)
     removed, files, freed = map(sum, zip(before, _sweep(store, keep, keep_days), strict=True))
     return Vacuumed(compacted, removed, len(store.snapshot_numbers()), files, freed)
 
@@ -49,13 +55,7 @@ def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
     removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)
     sync_folder(store.root / "snapshots")  # a manifest must never outlast its files
 
-    needed = {
-        store.root / file.path
-        for number in store.snapshot_numbers()
-        for segments in store.snapshot(number).tables.values()
-        for segment in segments
-        for file in segment.files
-    }
+    needed = {path for n in store.snapshot_numbers() for path in store.snapshot(n).paths()}
     unneeded = [
         *set(store.root.glob("tables/*/*.parquet")) - needed,
         *store.root.glob("snapshots/*.tmp"),
@@ -78,12 +78,9 @@ def _expired(store: Store, keep: int, keep_days: float) -> Iterator[int]:
             yield number
 
 
-def _compact(writer: Writer, full: bool) -> int:
-    """Rewrite files with many dead rows, and merge small ones. Returns how many that were."""
+def _compact(writer: Writer, groups: list[tuple[Table, list[DataFile]]]) -> int:
+    """Write each group of files as one. Returns how many files that were."""
     snapshot = writer.snapshot
-    groups = [
-        (table, files) for table in TABLES.values() for files in _groups(snapshot, table, full)
-    ]
     for table, files in track(groups, "Compacting", len(groups)):
         rows = snapshot.with_files(table, set(files).__contains__).read(table)
         writer.rewrite(table, files, rows.sort_by([(column, "ascending") for column in table.key]))
@@ -93,6 +90,8 @@ def _compact(writer: Writer, full: bool) -> int:
 
 
 def _groups(snapshot: Snapshot, table: Table, full: bool) -> Iterator[list[DataFile]]:
+    """The files with many dead rows, and the small ones."""
+
     def is_dirty(file: DataFile) -> bool:
         return file.live_rows < file.rows * (1 if full else 1 - DEAD_SHARE)
 

@@ -1,7 +1,7 @@
 """`verify`: check a snapshot's files and rows against the tables' declarations."""
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import duckdb
 
@@ -21,8 +21,8 @@ def verify(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
     tables = [table for table in TABLES.values() if snapshot.files(table)]
     problems: dict[Table, list[str]] = {table: [] for table in tables}
     files = [(table, file) for table in tables for file in snapshot.files(table)]
-    for table, file in track(files, "Checking files", len(files)):
-        problems[table] += _file_problems(snapshot, file)
+    for table, file, cause in damaged_files(snapshot.root, files):
+        problems[table].append(f"{file.path}: {cause}")
     unreadable = {table for table in tables if problems[table]}
     readable = [table for table in tables if table not in unreadable]
     with connect(snapshot) as session:
@@ -42,13 +42,12 @@ def verify(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
     ]
 
 
-def _file_problems(snapshot: Snapshot, file: DataFile) -> list[str]:
-    try:
-        with (snapshot.root / file.path).open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        return [f"{file.path}: {error.strerror}"]
-    return [] if digest == file.sha256 else [f"{file.path}: its checksum differs"]
+def damaged_files(
+    root: Path, files: Sequence[tuple[Table, DataFile]]
+) -> Iterator[tuple[Table, DataFile, str]]:
+    for table, file in track(files, "Checking files", len(files)):
+        if cause := file.damage(root):
+            yield table, file, cause
 
 
 def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Iterator[str]:

@@ -79,7 +79,7 @@ def test_the_mcsa_library(warehouse, tmp_path):
         for name in ("1a0j_A", "5mdh_A")
     ]
     warehouse.ingest_structures(*paths)
-    assert warehouse.ingest_templates(library="mcsa").added == 6778
+    assert warehouse.ingest_templates(library="enzymm").added == 6778
     warehouse.build("candidates")
     groups = warehouse.sql("select tolerance, list(template_id) from templates group by all").rows()
     assert sorted(tolerance for tolerance, _ in groups) == [0.9, 1.7, 2.0]

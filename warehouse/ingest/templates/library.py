@@ -5,7 +5,6 @@ import importlib.util
 import uuid
 from pathlib import Path
 
-import numpy as np
 import platformdirs
 import pyarrow as pa
 from pyarrow import feather
@@ -22,7 +21,7 @@ ENZYMM_TOLERANCES = (0.9, 1.7, 2.0)
 # With a ranker to reject chance matches, the search can afford to find more of the true sites.
 WIDE_TOLERANCES = (2.0, 2.5, 3.0)
 
-LIBRARIES = {"mcsa": ENZYMM_TOLERANCES, "mcsa-wide": WIDE_TOLERANCES}
+LIBRARIES = {"mcsa": WIDE_TOLERANCES, "enzymm": ENZYMM_TOLERANCES}
 
 
 def library_folder() -> Path:
@@ -40,10 +39,14 @@ def library_folder() -> Path:
     return folders[-1]
 
 
-def read_library(library: str) -> list[Template]:
-    """The library's templates of three or more specific residues, with their limits."""
+def _check_name(library: str) -> None:
     if library not in LIBRARIES:
         raise WarehouseError(f"unknown library {library}; choose {' or '.join(LIBRARIES)}")
+
+
+def read_library(library: str) -> list[Template]:
+    """The library's templates of three or more specific residues, with their limits."""
+    _check_name(library)
     sources, _ = find_files([library_folder()], JESS_SUFFIXES)
     templates = [read_jess(source.path, source.name) for source in sources]
     templates = [template for template in templates if template.specific_residue_count >= 3]
@@ -54,33 +57,24 @@ def read_library(library: str) -> list[Template]:
     return templates
 
 
-def library_tables() -> tuple[pa.Table, pa.Table]:
+def library_tables(library: str) -> tuple[pa.Table, pa.Table]:
     """The rows of `templates` and `template_atoms`, cached: reading the files takes seconds."""
+    _check_name(library)
     folder = library_folder()
     readers = sorted(Path(__file__).parent.glob("*.py"))
     key = hash_values([(str(path), path.stat().st_mtime_ns) for path in (folder, *readers)])
     cache = platformdirs.user_cache_path("protein-warehouse")
-    paths = [cache / f"mcsa-{name}-{key}.arrow" for name in ("templates", "atoms")]
+    paths = [cache / f"{library}-{name}-{key}.arrow" for name in ("templates", "atoms")]
     with contextlib.suppress(OSError, pa.ArrowInvalid):
         rows, atoms = (feather.read_table(path, memory_map=True) for path in paths)
         return rows, atoms
-    tables = template_tables(read_library("mcsa"))
+    tables = template_tables(read_library(library))
     with contextlib.suppress(OSError):  # it works without the cache
         cache.mkdir(parents=True, exist_ok=True)
-        for outdated in cache.glob("mcsa-*.arrow"):
+        for outdated in cache.glob(f"{library}-*.arrow"):
             outdated.unlink(missing_ok=True)
         for table, path in zip(tables, paths, strict=True):
-            draft = cache / f"mcsa-{uuid.uuid4().hex}.arrow"
+            draft = cache / f"{library}-{uuid.uuid4().hex}.arrow"
             feather.write_feather(table, draft, compression="uncompressed")
             draft.replace(path)
     return tables
-
-
-def widened(templates: pa.Table) -> pa.Table:
-    """Rows of `templates`, with at least `WIDE_TOLERANCES` for those of the library."""
-    sizes = templates["specific_residue_count"].to_numpy().clip(3, 5)
-    least = np.array(WIDE_TOLERANCES)[sizes - 3] * (templates["origin"].to_numpy() == ORIGIN)
-    for name in ("tolerance", "max_tolerance"):
-        wide = np.maximum(templates[name].to_numpy(), least)
-        templates = templates.set_column(templates.column_names.index(name), name, [wide])
-    return templates

@@ -14,7 +14,10 @@ _SETTINGS = ("quaternary", "splits")
 _LABELS = (OLIGOMER_LABELS, PROTEINS, PROTEIN_FEATURES)
 _COHORTS = (*_LABELS, PROTEIN_CLUSTERS, PROTEIN_HOMOLOGUES, AAINDEX)
 
-LABELS_STEP = Step("subunit_labels", _GROUP, "quaternary.labels", (PROTEINS,), version=2)
+# Its own dataset is among its inputs, since a user can remove that.
+LABELS_STEP = Step(
+    "subunit_labels", _GROUP, "quaternary.labels", (PROTEINS, OLIGOMER_LABELS), version=2
+)
 
 FEATURES_STEP = Step(
     "features", _GROUP, "quaternary.features", (PROTEINS, AAINDEX), settings=("quaternary",)

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.compute.search import TemplateSet
+from warehouse.compute.sites.fitted_chains import was_fitted_on
 from warehouse.compute.sites.ranker import shipped_ranker
 from warehouse.sql import Session
 from warehouse.store import Snapshot
@@ -19,6 +20,10 @@ _BY_TEMPLATE = """
     select candidate_id, labels.template_id, labels.structure_id, is_positive, rmsd
     from site_training_set as labels join candidates using (candidate_id)
     order by labels.template_id, candidate_id
+"""
+_CLUSTERED_CHAINS = """
+    select sequence, list(structure_id) from chains
+    semi join structure_clusters using (structure_id) group by sequence
 """
 
 
@@ -47,7 +52,7 @@ def read_training_set(session: Session, splits: Splits, query: str = _BY_TEMPLAT
 
 
 def read_seen_structures(session: Session) -> list[str]:
-    """Those that the shipped ranker was fitted on, and their clusters: never test rows."""
+    """What the shipped ranker was fitted on, by id or sequence, and its clusters: never tested."""
     query = """
         select structure_id from structure_clusters
         where cluster_id in (
@@ -55,7 +60,9 @@ def read_seen_structures(session: Session) -> list[str]:
             where structure_id in (select unnest($1::varchar[]))
         )
     """
-    return [name for (name,) in session.rows(query, [shipped_ranker().fitted_on])]
+    chains = session.rows(_CLUSTERED_CHAINS)
+    alike = [name for sequence, names in chains if was_fitted_on(sequence) for name in names]
+    return [name for (name,) in session.rows(query, [[*shipped_ranker().fitted_on, *alike]])]
 
 
 def read_candidates(snapshot: Snapshot, wanted: pl.DataFrame, columns: Sequence[str]) -> pa.Table:

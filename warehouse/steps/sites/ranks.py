@@ -85,7 +85,8 @@ def content(snapshot: Snapshot) -> list:
     )
     with connect(snapshot) as session:
         rows = [session.rows(f"{query} order by all") for query in queries]
-    return [rows, snapshot.steps["site_alignments"]["content"], shipped_ranker().model_id]
+    alignments = snapshot.steps.get("site_alignments", {}).get("content")
+    return [rows, alignments, shipped_ranker().model_id]
 
 
 def run(writer: Writer, jobs: int | None) -> str:

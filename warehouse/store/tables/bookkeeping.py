@@ -24,3 +24,18 @@ RELEASES = Table(
         Column("url", "varchar", "Where it came from"),
     ),
 )
+
+REMOVALS = Table(
+    "removals",
+    "One row per thing that is gone, and that `sync` or `build` must not bring back.",
+    ("id", "kind", "detail"),
+    (
+        Column("id", "varchar", "A PDB entry's structure_id, or that of a template's site"),
+        Column("kind", "varchar", "withdrawn, superseded (an earlier revision), or template"),
+        Column(
+            "detail",
+            "varchar",
+            "The archive's last change when it was withdrawn; its content_hash; or its template_id",
+        ),
+    ),
+)

@@ -41,11 +41,7 @@ in_sifts as (
 select
     placed.*,
     proteins.name as protein_name,
-    if(
-        proteins.ec is null and numbers is null,
-        null,
-        list_sort([n for n in list_distinct(list_concat(proteins.ec, numbers)) if n <> ''])
-    ) as protein_ec,
+    all_ec(proteins.ec, numbers) as protein_ec,
     case
         when protein_ec is null then 'unknown'
         when protein_ec = [] then 'no EC'

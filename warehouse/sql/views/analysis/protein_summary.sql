@@ -1,5 +1,6 @@
 -- One row per protein that is stored or that a chain maps to. site_status is `no structure`, `not
--- searched` (some structure has not met every template), `nothing found` or `found`.
+-- searched` (some structure has not met every template), `nothing found` or `found`. ec has the
+-- numbers of UniProt and SIFTS; it is null if neither is loaded for the protein.
 
 with searched as (
     select structure_id
@@ -15,6 +16,16 @@ coverage as (
     from chain_proteins
     left join searched using (structure_id)
     group by accession
+),
+
+in_sifts as (
+    select
+        coalesce(known.accession, entries.accession, uniprot_accession) as accession,
+        list(distinct ec) as numbers
+    from (select distinct uniprot_accession, ec from sifts_ec)
+    left join protein_ids as known on uniprot_accession = known.alias
+    left join protein_ids as entries on entry_of(uniprot_accession) = entries.alias
+    group by all
 ),
 
 found as (
@@ -34,7 +45,7 @@ select
     accession,
     name,
     organism,
-    proteins.ec,
+    all_ec(proteins.ec, numbers) as ec,
     coalesce(structure_count, 0) as structure_count,
     coalesce(searched_count, 0) as searched_count,
     case
@@ -51,5 +62,6 @@ select
     protein_states.* exclude (accession)
 from proteins
 full join coverage using (accession)
+left join in_sifts using (accession)
 left join found using (accession)
 left join protein_states using (accession)

@@ -1,0 +1,149 @@
+import shutil
+from pathlib import Path
+
+import builders
+import pytest
+
+from warehouse import BatchError, QueryError, StoreError, Warehouse
+from warehouse.store.tables import TABLES
+
+FIRST = [builders.TRYPSIN, builders.STRUCTURES / "5mdh_A.pdb.gz"]
+LATER = [builders.STRUCTURES / name for name in ("2fmj_A.pdb.gz", "1a8o.pdb.gz", "1npm_A.pdb.gz")]
+FILLED = (
+    *("structures", "chains", "residues", "atoms", "symmetry_copies", "sites", "templates"),
+    *("template_atoms", "searches", "candidates", "candidate_scores", "site_models", "site_ranks"),
+    *("chain_mappings", "mapped_segments", "proteins", "protein_features", "oligomer_labels"),
+    *("sequence_features", "protein_clusters", "protein_homologues", "quaternary_scores"),
+    *("quaternary_models", "quaternary_model_arrays", "predicted_states", "annotation_rows"),
+    "annotation_columns",
+)
+
+
+def fill(warehouse, folder):
+    for paths in (FIRST, LATER):
+        warehouse.ingest_structures(paths)
+    builders.store_triad_template(warehouse, folder, tolerance=6, max_rmsd=4)
+    warehouse.ingest_sites(folder / "sites.csv")
+    warehouse.ingest_proteins(folder / "proteins.tsv")
+    warehouse.ingest_annotations(folder / "notes.csv", name="notes")
+    warehouse.build()
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    sites = [
+        f"{name},s,M0173,A,{number},{residue},true\n"
+        for name in ("1a0j_A", "2fmj_A", "1npm_A")
+        for number, residue in builders.TRIAD
+    ]
+    (folder / "sites.csv").write_text(builders.SITE_HEADER + "".join(sites))
+    (folder / "proteins.tsv").write_text(builders.protein_table(range(24)))
+    (folder / "notes.csv").write_text("structure_id,note\n2fmj_A,mine\n")
+    (folder / "store").mkdir()
+    (folder / "store" / "warehouse.toml").write_text(builders.QUICK_SETTINGS)
+    fill(warehouse := Warehouse(folder / "store", jobs=1), folder)
+    return warehouse
+
+
+@pytest.fixture
+def store(whole, tmp_path):
+    return Warehouse(shutil.copytree(whole.store.root, tmp_path / "store"), jobs=1)
+
+
+def last_file(warehouse, table):
+    return warehouse.store.root / warehouse.store.snapshot().files(TABLES[table])[-1].path
+
+
+def flip_a_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 3] ^= 1
+    path.write_bytes(content)
+
+
+def manifests(warehouse):
+    return sorted(warehouse.store.root.glob("snapshots/*.json"))
+
+
+@pytest.mark.parametrize("table", FILLED)
+def test_ingest_and_build_bring_back_any_lost_file(store, whole, table):
+    (flip_a_bit if len(table) % 2 else Path.unlink)(last_file(store, table))
+    with pytest.raises(BatchError, match="warehouse repair"):
+        store.verify()
+    assert table in store.repair()["table"]
+    store.verify()
+    fill(store, whole.store.root.parent)
+    builders.assert_same_tables(store, whole)
+
+
+def test_it_names_what_is_lost_and_keeps_the_rest(store, run):
+    last_file(store, "atoms").unlink()
+    for command in (
+        lambda: store.ingest_structures(LATER, replace=True),
+        lambda: store.remove("structures", "2fmj_A"),
+        lambda: store.search("triad"),
+        store.vacuum,
+    ):
+        with pytest.raises(StoreError, match=r"atoms/.*warehouse repair"):
+            command()
+    with pytest.raises(QueryError, match="warehouse repair"):
+        store.sql("select sum(x) from atoms")
+    result = run("repair", "--format", "csv")
+    assert result.exit_code == 0 and "structures 3;" in result.stderr
+    assert (
+        f"structures,2fmj_A,some of its rows were lost,ingest structures {LATER[0]}"
+        in result.stdout
+    )
+    assert store.sql("select list(structure_id order by 1) from structures").item().to_list() == [
+        "1a0j_A",
+        "5mdh_A",
+    ]
+    assert len(store.sql("from confident_sites")) == 1 and len(store.sql("from notes")) == 1
+
+
+def test_a_sound_store_is_left_alone(store):
+    before = manifests(store)
+    assert store.repair().is_empty() and manifests(store) == before
+
+
+def test_vacuum_does_not_hide_damage(store):
+    flip_a_bit(path := last_file(store, "atoms"))
+    before = manifests(store)
+    with pytest.raises(StoreError, match=r"checksum differs.*warehouse repair"):
+        store.vacuum(keep=1, keep_days=0)
+    assert path.exists() and manifests(store) == before
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text('{"format')])
+@pytest.mark.parametrize("is_only", [False, True])
+def test_the_last_manifest_comes_back_whole(store, whole, harm, is_only):
+    if is_only:
+        store.vacuum(keep=1, keep_days=0)
+    harm(manifests(store)[-1])
+    for command in (store.status, store.vacuum, store.build):
+        with pytest.raises(StoreError, match=r"manifest.*warehouse repair"):
+            command()
+    assert store.repair()["lost"].to_list() == ["nothing"]
+    builders.assert_same_tables(store, whole)
+
+
+def test_without_a_spare_the_snapshot_before_stands(tmp_path):
+    released = Path(__file__).parents[1] / "store" / "format_1"
+    old = Warehouse(shutil.copytree(released, tmp_path / "old"), jobs=1)
+    expected = old.sql("from atoms order by all", snapshot=3)
+    manifests(old)[-1].unlink()
+    manifests(old)[0].write_text("")
+    assert old.repair()["lost"].to_list() == ["snapshot 1", "all changes after snapshot 3"]
+    assert old.log()["snapshot"].to_list() == [5, 3, 2]
+    old.vacuum(keep=1, keep_days=0)
+    assert old.sql("from atoms order by all").equals(expected)
+
+
+def test_files_that_no_manifest_lists_are_set_aside(store):
+    files = {path.name for path in store.store.root.glob("tables/*/*")}
+    for folder in ("snapshots", "spare"):
+        shutil.rmtree(store.store.root / folder)
+    assert "set-aside" in store.repair()["cause"].item()
+    store.vacuum(keep=1, keep_days=0)
+    assert {path.name for path in store.store.root.glob("set-aside/tables/*/*")} == files
+    assert store.ingest_structures(FIRST).added == 2
