@@ -225,6 +225,22 @@ def test_two_spellings_of_an_accession_are_one_download(warehouse, server):
     assert len(server.requests) == 2
 
 
+def test_a_complex_is_fetched_by_its_own_id(warehouse, server):
+    name = "AF-0000000012345678"
+    model = {"modelEntityId": name, "cifUrl": f"{server.url}files/{name}-model_v1.cif"}
+    chains = [model | {"uniprotAccession": accession} for accession in ("P00001", "P00002")]
+    server.put(f"prediction/{name}", json.dumps(chains).encode())
+    server.put(f"files/{name}-model_v1.cif", builders.mmcif("1lfm_A"))
+    assert warehouse.fetch_alphafold(name.lower(), f"{name}-model_v1", f"{name}-v1").added == 1
+    assert len(server.requests) == 2
+    query = (
+        "select item, is_predicted, release from structures join releases on item = structure_id"
+    )
+    assert warehouse.sql(query).rows() == [(name, True, "v1")]
+    with pytest.raises(BatchError, match="AF-0000000000000001: AlphaFold DB has no model"):
+        warehouse.fetch_alphafold("AF-0000000000000001")
+
+
 def test_a_model_that_arrives_at_last_leaves_ingest_errors(warehouse, server):
     server.scripts["prediction/P69905"] = [Reply(status=503)] * 4
     with pytest.raises(BatchError, match="prediction/P69905: HTTP 503"):

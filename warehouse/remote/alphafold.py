@@ -8,21 +8,25 @@ from warehouse.ids import UNIPROT_ACCESSION, archive_id
 from warehouse.ingest.files import open_binary
 from warehouse.remote.client import Client, Download, DownloadError, NotFoundError, join
 
-_NAME = re.compile(rf"(?:AF-)?({UNIPROT_ACCESSION})(?:-F\d+.*)?")
+_NAME = re.compile(
+    rf"(?:AF-)?({UNIPROT_ACCESSION})(?:-F\d+.*)?|(AF-\d{{16}})(?:-(?:MODEL_)?V\d.*)?"
+)
 
 
 def accession_of(name: str) -> str | None:
-    """The UniProt accession that `name` is, or whose model it is."""
+    """What AlphaFold DB lists `name` under: a UniProt accession, or a complex's own id."""
     match = _NAME.fullmatch(name.upper())
-    return match[1] if match else None
+    return match[1] or match[2] if match else None
 
 
 def download_models(client: Client, accession: str) -> list[tuple[str, Download, str]]:
-    """The structure id, file and version of each model of a UniProt accession."""
+    """The structure id, file and version of each model of a UniProt accession, or of a complex."""
+    key = "modelEntityId" if accession.startswith("AF-") else "uniprotAccession"
 
     def addresses(listing: Download) -> list[str]:
         try:
-            return [m["cifUrl"] for m in listing.read_json() if m["uniprotAccession"] == accession]
+            urls = [model["cifUrl"] for model in listing.read_json() if model[key] == accession]
+            return list(dict.fromkeys(urls))  # a complex is listed once for each chain
         except (KeyError, TypeError) as error:
             raise ValueError("the reply is not a list of models") from error
 
