@@ -9,13 +9,17 @@ import duckdb
 import polars as pl
 
 from warehouse.errors import InputError
-from warehouse.ids import UNIPROT_ACCESSION
+from warehouse.ids import UNIPROT_ACCESSION, archive_id
 from warehouse.ingest import tabular
-from warehouse.ingest.column_types import typed_column
+from warehouse.ingest.column_types import typed_columns
+from warehouse.ingest.delimited import COMMENT_STARTS, Row
 from warehouse.ingest.files import format_suffix
-from warehouse.ingest.sheets import PARQUET_SUFFIXES, Row, Sheet, open_parquet, open_sheets
+from warehouse.ingest.margin_rows import split_units, without_totals
+from warehouse.ingest.sheets import PARQUET_SUFFIXES, Sheet, open_parquet, open_sheets
 
 MAX_COLUMNS = 2000
+
+_NOT_A_WORD = re.compile(rf"{UNIPROT_ACCESSION}|[+-]?\d[\w.,+-]*|NA")
 
 
 class Annotations(NamedTuple):
@@ -36,7 +40,10 @@ def read_annotations(path: Path, sheet: str | None, header_line: int | None) -> 
     kept = [n for n, header in enumerate(headers) if header or (given[:, n] != "").any()]
     headers, given = [headers[n] for n in kept], given[:, kept].select(pl.all().replace("", None))
     given.columns = _column_names(headers)
-    types, cells = zip(*(typed_column(path, column, chosen.name) for column in given), strict=True)
+    units, given = split_units(given, chosen)
+    headers = [f"{h} ({unit})" if unit else h for h, unit in zip(headers, units, strict=True)]
+    given = without_totals(path, given, chosen)
+    types, cells = zip(*typed_columns(path, given, chosen), strict=True)
     return Annotations(headers, given, pl.DataFrame(list(cells)), list(types))
 
 
@@ -79,10 +86,22 @@ def _content(sheet: Sheet) -> list[Row]:
 
 def _regularity(sheet: Sheet) -> int:
     """How many rows the separator cuts into the same number of cells."""
-    rows = [cells for _, cells in _content(sheet) if not cells[0].startswith("#")]
+    rows = [cells for _, cells in _content(sheet) if not cells[0].startswith(COMMENT_STARTS)]
+    if sheet.name == " " and not (sheet.is_quoted or _has_spaced_columns(rows)):
+        return 0
     widths = Counter(len(cells) for cells in rows if len(cells) > 1)
     count = max(widths.values(), default=0)
     return count if count > max(1, len(rows) / 4) else 0  # a lone column may have a stray comma
+
+
+def _has_spaced_columns(rows: list[list[str]]) -> bool:
+    """Whether these are columns, and not one column of `Homo sapiens`, `Run 1` or `5 mg`."""
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
+        return False
+    first, *others = zip(*rows[1:], strict=True)
+    if any(all(map(_NOT_A_WORD.fullmatch, column)) for column in others):
+        return len(set(first)) > 1 or len(first) == 1
+    return all(archive_id(cell) or re.fullmatch(UNIPROT_ACCESSION, cell) for cell in first)
 
 
 def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
@@ -90,12 +109,12 @@ def _find_header(path: Path, sheet: Sheet, header_line: int | None) -> Row:
     rows = _content(sheet)
     if not rows:
         raise InputError(path, "the file is empty")
-    widths = [sum(map(bool, cells)) for _, cells in rows if not cells[0].startswith("#")]
+    widths = [sum(map(bool, cells)) for _, cells in rows if not cells[0].startswith(COMMENT_STARTS)]
     width = max(widths, default=1)
     lines = {line for line, _ in rows}
     for place, (line, cells) in enumerate(rows):
         filled = sum(map(bool, cells)) + (not cells[0])  # pandas leaves its index unnamed
-        stands_apart = line + 1 not in lines or cells[0].startswith("#")
+        stands_apart = line + 1 not in lines or cells[0].startswith(COMMENT_STARTS)
         is_title = 2 * filled <= width or (stands_apart and filled < width)
         if width == 1:
             is_title = stands_apart and place + 2 < len(rows)

@@ -1,19 +1,18 @@
 """The rows of a text, Excel or Parquet table as cells of text, before a header is known."""
 
-import csv
 import itertools
-import re
 import unicodedata
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from warehouse.errors import InputError
+from warehouse.ingest.delimited import MAX_LINE_CHARACTERS, Row, separators, split_text
 from warehouse.ingest.files import MAX_FILE_BYTES, format_suffix, open_binary, open_text, too_large
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm")
@@ -21,12 +20,6 @@ PARQUET_SUFFIXES = (".parquet", ".pq")
 _UNREAD_SUFFIXES = (".xls", ".ods", ".numbers")
 BINARY_SUFFIXES = (*EXCEL_SUFFIXES, *PARQUET_SUFFIXES, *_UNREAD_SUFFIXES)
 OPENING_ROWS = 100
-MAX_LINE_CHARACTERS = 2**22
-
-_SEPARATORS = "\t,;|"
-_QUOTATION = re.compile(r'(?<![^\t])"[^"\t\n]+"[^"\t\n][^\t\n]*')
-
-Row = tuple[int, list[str]]  # its line in the file, and its cells
 
 
 class Sheet(NamedTuple):
@@ -36,6 +29,8 @@ class Sheet(NamedTuple):
     opening: list[Row]
     rows: Iterator[Row]  # all of them, the opening included; read those of one sheet only
     is_text: bool = False
+    is_quoted: bool = False  # whether the text starts with a quoted cell
+    fractions: Collection[str] = ()  # cells read so far that look like 1.234 and are real numbers
 
 
 @contextmanager
@@ -81,11 +76,9 @@ def _text_sheets(path: Path, text: IO[str]) -> Iterator[Sheet]:
         raise InputError(path, "the file is empty")
     if "\0" in opening[0]:
         raise InputError(path, "not UTF-8 text; if it is text, save it as UTF-8")
-    csv.field_size_limit(MAX_LINE_CHARACTERS)
-    for separator in _SEPARATORS:
-        reader = csv.reader(opening, delimiter=separator, skipinitialspace=True)
-        first = [(reader.line_num, list(map(str.strip, cells))) for cells in reader]
-        yield Sheet(separator, first, _text_rows(path, opening, lines, separator), is_text=True)
+    for separator in separators(opening):
+        first, rows = split_text(path, opening, lines, separator)
+        yield Sheet(separator, first, rows, is_text=True, is_quoted=opening[0].startswith('"'))
 
 
 def _lines(path: Path, text: IO[str]) -> Iterator[str]:
@@ -97,31 +90,6 @@ def _lines(path: Path, text: IO[str]) -> Iterator[str]:
         if len(line) == MAX_LINE_CHARACTERS:
             raise InputError(path, f"a line is past the limit of {MAX_LINE_CHARACTERS >> 20} MB")
         yield line if line.isascii() else _plain(line)
-
-
-def _text_rows(
-    path: Path, opening: list[str], rest: Iterator[str], separator: str
-) -> Iterator[Row]:
-    last_line, width = "", 0
-
-    def lines() -> Iterator[str]:
-        nonlocal last_line
-        for last_line in itertools.chain(opening, rest):
-            # Programs that write TSV seldom quote, so a cell may simply start with a quotation.
-            if separator == "\t" and '"' in last_line:
-                yield _QUOTATION.sub(lambda m: '"' + m[0].replace('"', '""') + '"', last_line)
-            else:
-                yield last_line
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            if len(cells) < width and re.fullmatch(r"[^#\s].*", last_line):
-                raise csv.Error("the file is truncated: its last row stops short")
-            width = len(cells)
-            yield reader.line_num, list(map(str.strip, cells))
-    except csv.Error as error:
-        raise InputError(path, f"line {reader.line_num}: {error}") from error
 
 
 @contextmanager
@@ -146,9 +114,17 @@ def _worksheets(path: Path, stream: IO[bytes]) -> Iterator[Sheet]:
 
 
 def _typed_sheet(name: str, records: Iterable[Iterable[Any]]) -> Sheet:
-    rows = ((line, list(map(_cell, cells))) for line, cells in enumerate(records, start=1))
+    fractions: set[str] = set()
+
+    def cell(value: Any) -> str:
+        text = _cell(value)
+        if isinstance(value, float) and text[-4:-3] == "." and abs(value) < 1000:
+            fractions.add(text)
+        return text
+
+    rows = ((line, list(map(cell, cells))) for line, cells in enumerate(records, start=1))
     opening = list(itertools.islice(rows, OPENING_ROWS))
-    return Sheet(name, opening, itertools.chain(opening, rows))
+    return Sheet(name, opening, itertools.chain(opening, rows), fractions=fractions)
 
 
 def _cell(value: Any) -> str:

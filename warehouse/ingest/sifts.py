@@ -1,6 +1,7 @@
 """SIFTS' flat files, and CATH's domain list, which says what fold each domain has."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -9,7 +10,7 @@ from warehouse.errors import InputError
 from warehouse.ids import archive_id
 from warehouse.ingest.files import format_suffix, open_text, read_text
 from warehouse.ingest.sheets import BINARY_SUFFIXES
-from warehouse.ingest.tabular import Field, normal_name, open_table, text_frame
+from warehouse.ingest.tabular import Field, normal_name, open_table, text_frame, whole_number
 from warehouse.store.schema import Table
 from warehouse.store.tables.sifts import CATH_DOMAINS, SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 
@@ -46,10 +47,9 @@ def _parsed(path: Path, table: Table, cells: pl.DataFrame) -> pl.DataFrame:
     columns = {name: pl.col(name) for name in table.column_names}
     columns["structure_id"] = pl.col("structure_id").replace_strict(ids, return_dtype=pl.String)
     for name in (column.name for column in table.columns if column.type == "integer"):
-        digits = pl.col(name).str.extract(r"^(-?[0-9]{1,9})(?:[A-Za-z]|[.,]0{1,2})?$")
-        columns[name] = digits.cast(pl.Int32)
+        columns[name] = pl.lit(_integers(cells[name]))
     if table is SIFTS_EC:
-        columns["ec"] = pl.col("ec").replace("?", "")
+        columns["ec"] = pl.col("ec").replace(["?", "NA"], "")
     rows = cells.select(**columns)
     for given, name in _COLUMNS[table].items():
         is_bad = rows[name].is_null()
@@ -59,6 +59,18 @@ def _parsed(path: Path, table: Table, cells: pl.DataFrame) -> pl.DataFrame:
             expected = "a PDB id" if name == "structure_id" else "a whole number"
             raise InputError(path, f"line {line}: {given.upper()} is {text!r}, not {expected}")
     return rows
+
+
+def _integers(cells: pl.Series) -> pl.Series:
+    """Whole numbers less their insertion codes, and null for anything else."""
+    numbers = cells.str.extract(r"^(-?[0-9]{1,9})[A-Za-z]?$").cast(pl.Int32)
+    respelled = {}
+    for text in cells.filter(numbers.is_null()).unique():
+        with suppress(ValueError):
+            respelled[text] = whole_number(text)
+    if not respelled:
+        return numbers
+    return numbers.fill_null(cells.replace_strict(respelled, default=None, return_dtype=pl.Int32))
 
 
 def _is_domain_list(path: Path) -> bool:

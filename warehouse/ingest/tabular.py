@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from warehouse.errors import InputError
-from warehouse.ingest.sheets import EXCEL_SUFFIXES, PARQUET_SUFFIXES, Row, Sheet, open_sheets
+from warehouse.ingest.delimited import COMMENT_STARTS, Row
+from warehouse.ingest.sheets import EXCEL_SUFFIXES, PARQUET_SUFFIXES, Sheet, open_sheets
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,6 +20,7 @@ MAX_CELLS = 50_000_000
 REQUIRED = object()
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d{1,9})(?:[.,]0{1,2})?")
+_RULE = re.compile(r"[-:=]*")
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0"), False)
 NO_VALUE = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-", ".", "?"}
@@ -35,7 +37,7 @@ class Field(NamedTuple):
 def whole_number(text: str) -> int:
     if match := _WHOLE_NUMBER.fullmatch(text.replace("−", "-")):
         return int(match[1])
-    if re.fullmatch(r"[+-]?\d(\.\d+)?[eE]\+0?\d", text) and float(text).is_integer():
+    if re.fullmatch(r"[+-]?\d(\.\d+)?[eE]\+0?[0-8]", text) and float(text).is_integer():
         return int(float(text))
     raise ValueError("a whole number")
 
@@ -106,11 +108,16 @@ def rows_below(path: Path, sheet: Sheet, header: Row) -> Iterator[Row]:
     for line, cells in sheet.rows:
         if line <= header_line or not any(cells) or cells == names:
             continue
-        if cells[0].startswith("#") and not any(cells[1:]):
+        if cells[0].startswith(COMMENT_STARTS) and _is_comment(cells, width):
+            continue
+        if not count and _RULE.fullmatch("".join(cells)):  # the header is underlined
             continue
         if len(cells) != width:
-            if any(cells[width:]):
+            # Between spaces, an empty cell leaves no trace, and the others would shift.
+            if any(cells[width:]) or (sheet.is_text and sheet.name == " "):
                 cause = f"line {line}: {len(cells)} cells, but the header has {width}"
+                if not count and len(cells) == width + 1:
+                    cause += "; if each row starts with its name, give that column a name too"
                 raise InputError(path, cause)
             cells = cells[:width] + [""] * (width - len(cells))
         if (count := count + 1) > limit:
@@ -118,6 +125,11 @@ def rows_below(path: Path, sheet: Sheet, header: Row) -> Iterator[Row]:
         yield line, cells
     if not count:
         raise InputError(path, "the table has a header but no rows")
+
+
+def _is_comment(cells: list[str], width: int) -> bool:
+    """A remark may hold a separator, but `#1` may also be the first cell of a row."""
+    return not any(cells[1:]) or (cells[0].startswith("# ") and len(cells) != width)
 
 
 def too_many_cells(path: Path) -> InputError:
@@ -139,6 +151,9 @@ def text_frame(rows: Iterator[Row], names: Sequence[str]) -> "pl.DataFrame":
 def _parse(name: str, field: Field, text: str) -> Any:
     if not text and field.default is REQUIRED:
         raise ValueError(f"{name} is empty")
+    # R writes NA for an empty cell. A column that is "" by default keeps it, as a chain's name.
+    if text == "NA" and field.default not in (REQUIRED, ""):
+        return field.default
     try:
         return field.parse(text) if text else field.default
     except ValueError as error:
