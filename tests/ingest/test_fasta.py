@@ -1,6 +1,7 @@
 import pytest
 
 from warehouse import InputError
+from warehouse.ingest.fasta_headers import accession_in
 from warehouse.ingest.proteins import read_proteins
 from warehouse.ingest.sequences import MAX_RESIDUES
 
@@ -21,6 +22,59 @@ def test_uniprot_header(read):
     assert (row["accession"], row["entry_name"], row["name"]) == ("A0A0B4-2", "A0_ECOLI", "Lyase")
     assert (row["is_reviewed"], row["is_fragment"], row["gene_names"]) == (False, True, ["lyA"])
     assert (row["organism"], row["taxon_id"]) == ("Escherichia coli (K12)", 83333)
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        (
+            "1A0J_1|Chains A, B, C, D|TRYPSIN|Salmo salar (8030)",
+            ("1A0J_1", "TRYPSIN", "Salmo salar", 8030),
+        ),
+        (
+            "2RH1_1|Chain A[auth R]|Receptor, lysozyme|Homo sapiens (9606), Phage T4 (10665)",
+            ("2RH1_1", "Receptor, lysozyme", "Homo sapiens", 9606),
+        ),
+        (
+            "1ABC_2|Chain B|DNA ligase|Escherichia coli (strain K12) (83333)",
+            ("1ABC_2", "DNA ligase", "Escherichia coli (strain K12)", 83333),
+        ),
+        ("1ABC_3|Chain C|Peptide|null", ("1ABC_3", "Peptide", None, None)),
+        ("1ABC_3|Chain C|Peptide|", ("1ABC_3", "Peptide", None, None)),
+        ("1A0J:A|PDBID|CHAIN|SEQUENCE", ("1A0J_A", None, None, None)),
+        ("pdb|1a0j|A B C D", ("1a0j_A", None, None, None)),
+        ("pdb|1HHO|B Chain B, Dismutase [Mn]", ("1HHO_B", "Dismutase [Mn]", None, None)),
+        ("101m_A mol:protein length:154  MYOGLOBIN", ("101m_A", "MYOGLOBIN", None, None)),
+        (
+            "gi|4507149|ref|NP_000445.1| dismutase [Cu-Zn] [Homo sapiens]",
+            ("NP_000445.1", "dismutase [Cu-Zn]", "Homo sapiens", None),
+        ),
+        (
+            "WP_000000001.1 lyase [[Clostridium] scindens]",
+            ("WP_000000001.1", "lyase", "[Clostridium] scindens", None),
+        ),
+        ("gb|AAA24053.1| lyase", ("AAA24053.1", "lyase", None, None)),
+        ("pir||GBEC lyase", ("GBEC", "lyase", None, None)),
+        (
+            "gi|114939|sp|P00722.2|BGAL_ECOLI RecName: Full=Lactase; Short=Lac",
+            ("P00722", "Lactase", None, None),
+        ),
+        ("design_1|round 2 [best]", ("design_1|round", "2 [best]", None, None)),
+    ],
+)
+def test_headers_of_the_pdb_and_ncbi(read, header, expected):
+    (row,) = read(f">{header}\nMKV\n")
+    assert (row["accession"], row["name"], row["organism"], row["taxon_id"]) == expected
+    assert accession_in(header.split()[0]) == row["accession"]
+
+
+def test_the_nucleic_acids_of_a_pdb_entry_are_left_out(read, caplog):
+    short = ">1ABC_1|Chain A|DNA (5'-D(*GP*AP*TP*C)-3')|null\nGATC\n"
+    text = short + ">1ABC_2|Chain B|DNA ligase|\nMKV\n>1abc_C mol:na length:24  X\n" + "ACGU" * 6
+    assert [row["accession"] for row in read(text)] == ["1ABC_2"]
+    assert "left out 1ABC_1, 1abc_C (DNA or RNA; 2 in all)" in caplog.text
+    with pytest.raises(InputError, match="no protein, only 1ABC_1"):
+        read(short)
 
 
 def test_plain_records_as_people_write_them(read):

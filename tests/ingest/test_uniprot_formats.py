@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from Bio import SeqIO
 
-from warehouse import InputError
+from warehouse import BatchError, InputError
 from warehouse.ingest.proteins import read_proteins
 
 FLAT = """\
@@ -153,6 +153,109 @@ def test_excel_export(tmp_path):
     assert facts(tmp_path / "export.xlsx") == facts(tmp_path / "flat", FLAT)
 
 
+GENES = (
+    "GN   Name=aA; Synonyms=aB, aC; OrderedLocusNames=b1, JW1; ORFNames=F1.1;\nGN   and\n"
+    "GN   Name=dA; Synonyms=dB; OrderedLocusNames=b2; ORFNames=F2.1;\n"
+)
+GENE_COLUMNS = {
+    "": "aA aB aC b1 JW1 F1.1; dA dB b2 F2.1",
+    "(primary)": "aA; dA",
+    "(synonym)": "aB aC; dB",
+    "(ordered locus)": "b1 JW1; b2",
+    "(ORF)": "F1.1; F2.1",
+}
+
+
+@pytest.mark.parametrize("without", [(), ("",), ("(synonym)",), ("(primary)", "(synonym)")])
+def test_gene_columns_give_what_the_flat_file_does(tmp_path, without):
+    columns = {f"Gene Names {k}": cell for k, cell in GENE_COLUMNS.items() if k not in without}
+    text = tsv(("Entry", "Sequence", *columns), ("P00001", "MKHLL", *columns.values()))
+    flat = FLAT.replace("GN   Name=tesA; OrderedLocusNames=b0001;\n", GENES)
+    for (row,) in (facts(tmp_path / "table", text), facts(tmp_path / "flat", flat)):
+        assert row["gene_names"] == ["aA", "aB", "aC", "dA", "dB"]
+        assert row["locus_tags"] == ["b1", "JW1", "F1.1", "b2", "F2.1"]
+
+
+def test_cells_that_state_nothing(tmp_path):
+    text = tsv(
+        ("Entry", "Status", "Protein names", "Gene Names", "Organism (ID)", "PDB", "Sequence"),
+        ("P00001", "cloned", "Lyase", "NA", "NA", "NA", "MKV"),
+        ("P00002", "unreviewed", "Neuraminidase", "NA", "", "", "MKV"),
+    )
+    columns = ("is_reviewed", "gene_names", "locus_tags", "taxon_id", "pdb_ids")
+    assert [tuple(map(row.get, columns)) for row in facts(tmp_path / "table", text)] == [
+        (None, [], None, None, None),
+        (False, ["NA"], None, None, None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        (FLAT.replace("Escherichia coli", "Escherichia\xa0coli"), FLAT),
+        (json.dumps(JSON).replace("562", '"562"'), FLAT),
+    ],
+    ids=["no-break space", "number as text"],
+)
+def test_other_spellings(tmp_path, typed, clean):
+    (tmp_path / "typed").write_bytes(typed.encode())
+    assert facts(tmp_path / "typed") == facts(tmp_path / "clean", clean)
+
+
+def inactive(accession, kind, *successors):
+    reason = {"inactiveReasonType": kind, "mergeDemergeTo": successors}
+    return {"entryType": "Inactive", "primaryAccession": accession, "inactiveReason": reason}
+
+
+GONE = [inactive("Q00001", "DELETED"), inactive("Q00002", "DEMERGED", "P00002", "P00003")]
+NAMED = ("Entry", "Protein names", "Sequence")
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            json.dumps({"results": [GONE[0], JSON, GONE[1]]}),
+            "Q00001 (deleted), Q00002 (demerged into P00002 and P00003)",
+        ),
+        (json.dumps([{"from": "Q00001", "to": GONE[0]}, {"to": JSON}]), "Q00001 (deleted)"),
+        (
+            tsv(
+                NAMED,
+                ("Q00001", "deleted", ""),
+                ("P00001", "Deleted in tumours", "MKHLL"),
+                ("Q00002", "Merged into P00002.", "NA"),
+            ),
+            "Q00001 (deleted), Q00002 (merged into P00002)",
+        ),
+        (
+            tsv(("Entry", "Sequence"), ("P00001", "MKHLL"), ("Q00001", "")),
+            "Q00001 (no sequence: deleted or merged)",
+        ),
+    ],
+    ids=["json", "id mapping", "table", "table without names"],
+)
+def test_inactive_entries_are_named_and_the_others_stored(run, warehouse, tmp_path, text, named):
+    (path := tmp_path / "download").write_text(text)
+    result = run("ingest", "proteins", path)
+    assert result.exit_code == 0 and f"left out {named}" in result.stderr
+    assert warehouse.sql("select accession, sequence from proteins").rows() == [("P00001", "MKHLL")]
+
+
+def test_a_file_of_inactive_entries_fails_alone(warehouse, tmp_path):
+    for name, entry in (("gone.json", GONE[0]), ("live.json", JSON)):
+        (tmp_path / name).write_text(json.dumps(entry))
+    with pytest.raises(BatchError, match=r"gone.json: it holds no protein, only Q00001 \(deleted"):
+        warehouse.ingest_proteins(tmp_path / "gone.json", tmp_path / "live.json")
+    assert warehouse.sql("select accession from proteins").item() == "P00001"
+
+
+@pytest.mark.parametrize(("name", "live"), [("inactive.json", "P36952"), ("noname.tsv", "P00513")])
+def test_real_exports_with_a_deleted_entry(real_data, caplog, name, live):
+    assert [row["accession"] for row in facts(real_data / "faults" / name)] == [live]
+    assert "left out L2LWX2" in caplog.text
+
+
 def test_old_features_and_unstated_ec(tmp_path):
     features = "ACT_SITE 2 2 Nucleophile. {ECO:0000250}.; ACT_SITE 4 4"
     text = tsv(("Entry", "Active site", "Sequence"), ("P00001-2", features, "MKHLL"))
@@ -172,8 +275,12 @@ def test_old_features_and_unstated_ec(tmp_path):
         ('{"messages": []}', "not a whole UniProtKB entry"),
         (tsv(NEW[:-1], VALUES[:-1]), "no Sequence column"),
         (tsv(("Entry", "Sequence"), ("P00001", "M" * 100_001)), "past the limit of 100,000"),
+        (tsv(("Entry", "Sequence"), ("mine", ""), ("P00001", "MKV")), "mine has no sequence"),
+        (tsv(("Entry", "Protein names", "Sequence"), ("P00001", "Lyase", "")), "has no sequence"),
+        (json.dumps(JSON).replace("562", '"n/a"'), "entry 1 has 'n/a' where a whole number"),
+        ("// saved\n" + json.dumps(JSON, indent=0), "malformed JSON"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_bad_files(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):

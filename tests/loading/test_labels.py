@@ -86,3 +86,15 @@ def test_bad_table_stores_nothing(warehouse, ingest, rows, cause):
 def test_dataset_needs_a_name(ingest):
     with pytest.raises(WarehouseError, match="needs a name"):
         ingest("a,2,MKV", dataset=" ")
+
+
+def test_labels_may_name_a_protein_as_its_fasta_header_does(warehouse, tmp_path):
+    name = "gi|1|ref|NP_000001.1|"
+    (fasta := tmp_path / "a.fasta").write_text(f">{name} lyase\nMKV\n")
+    (table := tmp_path / "a.csv").write_text(f"accession,subunits\n{name},2\n")
+    warehouse.ingest_proteins(fasta)
+    warehouse.ingest_labels(table, dataset="mine")
+    warehouse.ingest_annotations(table, name="mine")
+    for view in ("oligomer_labels", "mine"):
+        query = f"select accession, subunits from {view} join proteins using (accession)"
+        assert warehouse.sql(query).rows() == [("NP_000001.1", 2)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from warehouse.errors import InputError
+from warehouse.ingest.fasta_headers import accession_in
 from warehouse.ingest.sequences import entry_rows, typed_sequence
 from warehouse.ingest.tabular import Field, means_nothing, normal_name, read_rows, whole_number
 from warehouse.oligomers import SIZES
@@ -52,7 +53,7 @@ def _protein(row: dict) -> dict:
 def _accession(text: str) -> str:
     if means_nothing(text) or normal_name(text) in ("total", "grand_total"):
         raise ValueError("the id of a protein")
-    return text
+    return accession_in(text)
 
 
 def _subunits(text: str) -> int:

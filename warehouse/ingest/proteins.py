@@ -1,6 +1,7 @@
 """Cut a file of proteins, in any format and of any size, into chunks that can be parsed apart."""
 
 import itertools
+import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -12,7 +13,13 @@ import pyarrow as pa
 from warehouse.errors import InputError
 from warehouse.ingest import fasta, swissprot, uniprot_json, uniprot_table, uniprot_xml
 from warehouse.ingest.files import format_suffix, open_text
-from warehouse.ingest.sequences import MAX_ENTRY_CHARACTERS, Record, entry_rows, long_entry
+from warehouse.ingest.sequences import (
+    MAX_ENTRY_CHARACTERS,
+    NUCLEIC_ACID,
+    Record,
+    entry_rows,
+    long_entry,
+)
 from warehouse.ingest.sheets import BINARY_SUFFIXES
 from warehouse.ingest.tabular import TABLE_SUFFIXES
 
@@ -43,6 +50,15 @@ _OTHER_FORMATS = {
     "data_": "an mmCIF structure",
     "@": "FASTQ, which holds nucleotide reads",
 }
+_TABLE_HEADER = re.compile(
+    r"""^\W*entry\W*[\t,;|]
+    | [\t,;|]\W*(?:entry|sequence)\W*(?:[\t,;|]|$)
+    | ^(?:"[^"\n]*"[ ])*"(?:entry|sequence)"
+    | ^(?:entry|accession|id)[ ](?:.*[ ])?sequence\b""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+logger = logging.getLogger(__name__)
 
 
 class Chunk(NamedTuple):
@@ -55,6 +71,11 @@ class Chunk(NamedTuple):
     records: Sequence[
         Record
     ] = ()  # in place of text, from formats that are parsed as they are read
+
+
+class Parsed(NamedTuple):
+    entries: pa.Table  # rows of `ENTRY_SCHEMA`
+    left_out: list[Record]
 
 
 def read_chunks(path: Path) -> Iterator[Chunk]:
@@ -78,12 +99,27 @@ def read_chunks(path: Path) -> Iterator[Chunk]:
         yield Chunk(path, entry_start, line, text)
 
 
-def parse_chunk(chunk: Chunk) -> pa.Table:
-    """The chunk's entries, as rows of `ENTRY_SCHEMA`."""
+def parse_chunk(chunk: Chunk) -> Parsed:
     try:
-        return entry_rows(list(chunk.records) or _parse_text(chunk))
+        records = chunk.records or _parse_text(chunk)
+        entries = entry_rows([record for record in records if "left_out" not in record])
+        return Parsed(entries, [record for record in records if "left_out" in record])
     except (ValueError, pa.ArrowTypeError) as error:
         raise InputError(chunk.path, str(error)) from error
+
+
+def report_left_out(path: Path, records: list[Record], *, has_others: bool) -> None:
+    """Name what a file lists but is no protein. A file that has nothing else is refused."""
+    records = sorted(records, key=lambda record: record["line"])
+    names = [
+        f"{r['accession']} ({r['left_out']})" for r in records if r["left_out"] != NUCLEIC_ACID
+    ]
+    if nucleic := [r["accession"] for r in records if r["left_out"] == NUCLEIC_ACID]:
+        names.append(f"{', '.join(nucleic[:3])} ({NUCLEIC_ACID}; {len(nucleic):,} in all)")
+    if names and not has_others:
+        raise InputError(path, f"it holds no protein, only {', '.join(names)}")
+    if names:
+        logger.warning("%s: left out %s", path, ", ".join(names))
 
 
 def _parse_text(chunk: Chunk) -> list[Record]:
@@ -101,7 +137,7 @@ def _parse_text(chunk: Chunk) -> list[Record]:
 
 def _split(chunk: Chunk) -> Iterator[tuple[int, str]]:
     """Each entry's line number and text."""
-    text, start = chunk.text, chunk.entry_start
+    text, start = chunk.text.replace("\xa0", " "), chunk.entry_start
     codes = _codes(text)
     breaks = np.flatnonzero(codes[:-1] == ord("\n"))
     lines = np.flatnonzero(codes[breaks + 1] == ord(start[0]))
@@ -120,7 +156,10 @@ def _codes(text: str) -> np.ndarray:
 
 def read_proteins(path: Path) -> pa.Table:
     """All entries of a file that fits in memory, repeats included."""
-    return pa.concat_tables(map(parse_chunk, read_chunks(path)))
+    parts = list(map(parse_chunk, read_chunks(path)))
+    entries = pa.concat_tables(part.entries for part in parts)
+    report_left_out(path, [r for part in parts for r in part.left_out], has_others=len(entries) > 0)
+    return entries
 
 
 def _record_reader(path: Path) -> Callable[[Path], Iterator[Record]] | None:
@@ -133,12 +172,9 @@ def _record_reader(path: Path) -> Callable[[Path], Iterator[Record]] | None:
         return None
     if text.startswith("<"):
         return uniprot_xml.read_entries
-    if text.startswith(("{", "[")):
+    if text.startswith(("{", "[")) or '"primaryAccession":' in text:
         return uniprot_json.read_entries
-    is_table = re.search(
-        r"(?im)^\W*entry\W*[\t,;]|[\t,;]\W*(?:entry|sequence)\W*(?:[\t,;]|$)", text
-    )
-    return uniprot_table.read_entries if is_table else None
+    return uniprot_table.read_entries if _TABLE_HEADER.search(text) else None
 
 
 def _entry_start(path: Path, opening: str, text: str) -> str:

@@ -11,6 +11,7 @@ from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
 MAX_RESIDUES = 100_000  # the longest known protein has about 45,000
 MAX_ID_LENGTH = 250
 MAX_ENTRY_CHARACTERS = 2**24
+NUCLEIC_ACID = "DNA or RNA"
 
 Record = dict[str, Any]
 
@@ -52,6 +53,11 @@ def typed_sequence(text: str) -> str:
     if len(sequence) >= 20 and is_mostly_bases and has_each_base:
         raise ValueError("is a nucleotide sequence; translate it first")
     return sequence
+
+
+def left_out(accession: str, reason: str) -> Record:
+    """Stands for what a database lists among its proteins, but is none: a deleted entry, say."""
+    return {"accession": accession, "left_out": reason}
 
 
 def entry_rows(records: list[Record]) -> pa.Table:

@@ -1,13 +1,14 @@
 """The JSON of UniProt's REST service: one entry, a list of them, or a page of results."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from warehouse.errors import InputError
 from warehouse.ingest.files import read_text
-from warehouse.ingest.sequences import Record, clean_sequence
+from warehouse.ingest.sequences import Record, clean_sequence, left_out
 from warehouse.ingest.uniprot_text import (
     FEATURE_KINDS,
     Tagged,
@@ -43,8 +44,10 @@ def read_entries(path: Path) -> Iterator[Record]:
 
 def _record(entry: dict[str, Any]) -> Record:
     accession = entry["primaryAccession"]
+    if entry.get("entryType") == "Inactive" or "inactiveReason" in entry:
+        return left_out(accession, _why_inactive(entry.get("inactiveReason", {})))
     description, organism = entry.get("proteinDescription", {}), entry.get("organism", {})
-    names = [organism[key] for key in ("scientificName", "commonName") if key in organism]
+    names = [organism[key] for key in ("scientificName", "commonName") if organism.get(key)]
     titles = [description.get(key) for key in ("recommendedName", "submissionNames")]
     references = entry.get("uniProtKBCrossReferences", [])
     features = [f for f in entry.get("features", []) if f["type"].lower() in FEATURE_KINDS]
@@ -60,7 +63,7 @@ def _record(entry: dict[str, Any]) -> Record:
         "gene_names": list(_values(entry.get("genes"), "geneName", "synonyms")),
         "locus_tags": list(_values(entry.get("genes"), "orderedLocusNames", "orfNames")),
         "organism": organism_name([*names, *organism.get("synonyms", [])]),
-        "taxon_id": organism.get("taxonId"),
+        "taxon_id": _whole(organism.get("taxonId")),
         "lineage": organism.get("lineage", []),
         "location": _comments(entry, "SUBCELLULAR LOCATION"),
         "subunit_text": _comments(entry, "SUBUNIT"),
@@ -74,6 +77,18 @@ def _record(entry: dict[str, Any]) -> Record:
             for number, feature in enumerate(features, start=1)
         ],
     }
+
+
+def _why_inactive(reason: dict[str, Any]) -> str:
+    successors = " and ".join(reason.get("mergeDemergeTo", []))
+    kind = reason.get("inactiveReasonType", "inactive").lower()
+    return f"{kind} into {successors}" if successors else kind
+
+
+def _whole(value: Any) -> int | None:
+    if value is not None and not re.fullmatch(r"\d{1,9}(?:\.0)?", str(value)):
+        raise ValueError(f"has {str(value)[:40]!r} where a whole number belongs")
+    return value if value is None else int(float(value))
 
 
 def _values(node: Any, *keys: str) -> Iterator[str]:
@@ -113,7 +128,7 @@ def _feature(feature: dict[str, Any]) -> tuple:
     return (
         FEATURE_KINDS[feature["type"].lower()],
         location.get("sequence"),
-        *(location[end].get("value") for end in ("start", "end")),
+        *(_whole(location[end].get("value")) for end in ("start", "end")),
         feature.get("description") or None,
         ligand.get("name"),
         ligand.get("id", "").removeprefix("ChEBI:") or None,

@@ -1,14 +1,17 @@
 """Tables that UniProt exports, under the column names from before and after 2022."""
 
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from warehouse.errors import InputError
+from warehouse.ids import UNIPROT_ACCESSION
 from warehouse.ingest import swissprot
-from warehouse.ingest.sequences import Record, typed_sequence
+from warehouse.ingest.sequences import Record, left_out, typed_sequence
 from warehouse.ingest.tabular import (
     Field,
     field_positions,
@@ -29,6 +32,11 @@ _FEATURE_COLUMNS = {
     "signal_peptide": (),
     "transmembrane": (),
 }
+_NAME_COLUMNS = ("gene_names_primary", "gene_names_synonym")
+_TAG_COLUMNS = ("gene_names_ordered_locus", "gene_names_orf")
+_INACTIVE = re.compile(r"(?:deleted|(?:de)?merged|obsolete)\b.*", re.IGNORECASE)
+_REVIEWED = dict.fromkeys(("reviewed", "true", "yes"), True)
+_REVIEWED |= dict.fromkeys(("unreviewed", "false", "no"), False)
 
 
 def _items(text: str) -> list[str]:
@@ -44,6 +52,11 @@ def _lineage(text: str) -> list[str]:
     return [taxon for taxon in taxa if taxon != "cellular organisms"]
 
 
+def _reviewed(text: str) -> bool | None:
+    """A column named Status may be about something else."""
+    return _REVIEWED.get(normal_name(unicodedata.normalize("NFKC", text)))
+
+
 def _day(text: str) -> str:
     try:
         return date.fromisoformat(text).isoformat()
@@ -53,18 +66,15 @@ def _day(text: str) -> str:
 
 _FIELDS = {
     "accession": Field(aliases=("entry", "uniprot", "uniprot_id", "id")),
-    "sequence": Field(default="", aliases=("seq",)),
+    "sequence": Field(default=None, aliases=("seq",)),
     "entry_name": Field(default=None),
     "name": Field(default=None, aliases=("protein_names", "protein_name")),
-    "is_reviewed": Field(
-        lambda text: text.lower() in ("reviewed", "true"), None, ("reviewed", "status")
-    ),
+    "is_reviewed": Field(_reviewed, None, ("reviewed", "status")),
     "fragment": Field(default=None),
     "revised_on": Field(_day, None, ("date_of_last_modification",)),
-    "gene_names": Field(str.split, None),
-    "locus_tags": Field(
-        lambda text: text.replace(";", " ").split(), None, ("gene_names_ordered_locus",)
-    ),
+    **dict.fromkeys(("gene_names", *_NAME_COLUMNS), Field(default="")),
+    "gene_names_ordered_locus": Field(default=None, aliases=("locus_tags",)),
+    "gene_names_orf": Field(default=None),
     "organism": Field(default=None),
     "taxon_id": Field(whole_number, None, ("organism_id",)),
     "lineage": Field(_lineage, None, ("taxonomic_lineage", "taxonomic_lineage_all")),
@@ -89,15 +99,50 @@ def read_entries(path: Path) -> Iterator[Record]:
             "that column, or load it with `ingest annotations` to query it as it is",
         )
     states_ec = "ec" in present or "protein_names" in map(normal_name, header)
-    for row in iter_rows(path, _FIELDS):
-        if row["name"] and re.fullmatch(
-            r"(?:de)?merged(?: into .*)?|deleted\.?", row["name"], re.I
-        ):
-            continue  # an obsolete accession, which UniProt lists without an entry
+    absent = {name: field.default for name, field in _FIELDS.items() if name not in present}
+    has_genes = any(name.startswith("gene_names") for name in present)
+    for cells in iter_rows(path, {name: _FIELDS[name] for name in present}):
+        row = absent | cells
+        if reason := _why_inactive(row):
+            yield left_out(row["accession"], reason) | {"line": row["line"]}
+            continue
         try:
-            yield _record(row, states_ec=states_ec)
+            genes = _genes(row, present) if has_genes else {"gene_names": None}
+            yield _record(row, states_ec=states_ec) | genes
         except ValueError as error:
             raise InputError(path, f"line {row['line']}: {row['accession']} {error}") from error
+
+
+def _why_inactive(row: dict[str, Any]) -> str | None:
+    """UniProt keeps a row for an obsolete accession, with at most its entry name and the reason."""
+    if row["sequence"]:
+        return None
+    if row["name"]:
+        reason = row["name"].removesuffix(".")
+        return reason[0].lower() + reason[1:] if _INACTIVE.fullmatch(reason) else None
+    is_bare = not row["organism"] and re.fullmatch(UNIPROT_ACCESSION, row["accession"])
+    return "no sequence: deleted or merged" if is_bare else None
+
+
+def _genes(row: dict[str, Any], present: Collection[str]) -> Record:
+    """Names and locus tags as in the flat file. The column Gene Names has both, undivided."""
+    # R writes NA for an empty cell, but it is also the gene of influenza's neuraminidase.
+    absent = "NA" if row["name"] and "neuraminidase" not in row["name"].lower() else None
+
+    def listed(*columns: str) -> list[str]:
+        cells = [(row[name] or "").split(";") if row[name] != absent else [] for name in columns]
+        by_gene = zip_longest(*cells, fillvalue="")
+        return [name for gene in by_gene for part in gene for name in part.split()]
+
+    tags, names = listed(*_TAG_COLUMNS), listed("gene_names")
+    for tag in tags:
+        if tag in names:
+            del names[-1 - names[::-1].index(tag)]
+    if "gene_names" not in present or all(name in present for name in _NAME_COLUMNS):
+        names = listed(*_NAME_COLUMNS)
+    has_names = any(name in present for name in ("gene_names", *_NAME_COLUMNS))
+    has_tags = any(name in present for name in _TAG_COLUMNS)
+    return {"gene_names": names if has_names else None, "locus_tags": tags if has_tags else None}
 
 
 def _record(row: dict[str, Any], *, states_ec: bool) -> Record:
@@ -112,7 +157,7 @@ def _record(row: dict[str, Any], *, states_ec: bool) -> Record:
         "name": swissprot.parse_name(description),
         "is_fragment": bool(fragment or swissprot.FRAGMENT.search(description)),
         "ec": ec if ec or states_ec else None,
-        "sequence": typed_sequence(row["sequence"]),
+        "sequence": typed_sequence(row["sequence"] or ""),
         "features": [
             swissprot.parse_feature(row["accession"], number, kind, re.sub("; +/", " /", text))
             for number, (kind, text) in enumerate(features, start=1)

@@ -8,6 +8,7 @@ import polars as pl
 from warehouse.errors import InputError
 from warehouse.ids import UNIPROT_ACCESSION, archive_id
 from warehouse.ingest.annotations import column_name
+from warehouse.ingest.fasta_headers import accession_in
 from warehouse.ingest.tabular import means_nothing
 from warehouse.sql import Session
 
@@ -81,7 +82,7 @@ def _named(path: Path, rows: pl.DataFrame, name: str | None) -> str | None:
 
 def bare_id(name: str) -> str:
     """`P00722` for `sp|P00722|BGAL_ECOLI` and `UniProtKB:P00722`."""
-    return re.sub(r"(?i)^(?:(?:sp|tr)\||uniprot(?:kb)?:)([^|]+).*", r"\1", name)
+    return re.sub(r"(?i)^(?:(?:sp|tr)\||uniprot(?:kb)?:)([^|]+).*", r"\1", accession_in(name))
 
 
 def split_chain(name: str) -> tuple[str | None, str | None]:

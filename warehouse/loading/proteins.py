@@ -15,9 +15,12 @@ from warehouse.ingest.proteins import (
     CHUNK_CHARACTERS,
     PROTEIN_SUFFIXES,
     Chunk,
+    Parsed,
     parse_chunk,
     read_chunks,
+    report_left_out,
 )
+from warehouse.ingest.sequences import Record
 from warehouse.loading.batch import Batch
 from warehouse.loading.claims import from_good_files, refuse_conflicts
 from warehouse.loading.staging import Staging, staging
@@ -48,15 +51,19 @@ def load_proteins(
         total=sum(int(size) + 1 for size in sizes),
     )
     faults: dict[str, int] = {}
+    left_out: dict[Path, list[Record]] = {}
     with staging() as staged:
         for path, line, result in results:
             if not isinstance(result, InputError):
-                staged.add(path, result)
+                staged.add(path, result.entries)
+                if result.left_out:
+                    left_out.setdefault(path, []).extend(result.left_out)
             elif line <= faults.setdefault(result.path, line):
                 # Chunks finish in any order, and the file's first fault is the one to report.
                 faults[result.path] = line
                 batch.failures = [f for f in batch.failures if f.path != result.path] + [result]
         index = staged.index()
+        _report_left_out(batch, left_out, index)
         refuse_conflicts(batch, index, "accession", "sequence_hash", "sequences")
         batch.count(store_proteins(writer, staged, from_good_files(batch, index)))
     return batch
@@ -107,6 +114,15 @@ def warn_of_kept_sequences(ignored: pl.DataFrame, reason: str) -> None:
         )
 
 
+def _report_left_out(batch: Batch, left_out: dict[Path, list[Record]], index: pl.DataFrame) -> None:
+    failed, filled = {failure.path for failure in batch.failures}, set(index["path"].unique())
+    for path in sorted(path for path in left_out if str(path) not in failed):
+        try:
+            report_left_out(path, left_out[path], has_others=str(path) in filled)
+        except InputError as error:
+            batch.failures.append(error)
+
+
 def _chunks(batch: Batch) -> Iterator[Chunk]:
     for source in batch.sources:
         try:
@@ -118,7 +134,7 @@ def _chunks(batch: Batch) -> Iterator[Chunk]:
             batch.failures.append(error)
 
 
-def _parse(chunk: Chunk) -> tuple[Path, int, pa.Table | InputError]:
+def _parse(chunk: Chunk) -> tuple[Path, int, Parsed | InputError]:
     try:
         return chunk.path, chunk.first_line, parse_chunk(chunk)
     except InputError as error:
