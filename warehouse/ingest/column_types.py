@@ -67,6 +67,8 @@ def _typed(column: pl.Series, number_format: NumberFormat) -> tuple[str, pl.Seri
     for pattern, formats in _DATE_FORMATS.items():
         if re.match(pattern, first) and column.str.contains("(?i)" + pattern).all():
             return _dates(column, formats)
+    if first[0].isalpha() and 2 * column.str.contains("^[A-HJ-Za-hj-z]").sum() > column.count():
+        return None  # mostly words; one that starts with i may be inf
     numbers = number_format.plain(column)
     if numbers.str.contains(WHOLE).all():
         return "BIGINT", numbers.str.replace(r"\.0*$", "")

@@ -71,4 +71,5 @@ class NumberFormat(NamedTuple):
 
 
 def _ascii(values: pl.Series) -> pl.Series:
-    return values.str.replace_many(_ASCII)
+    is_ascii = values.str.len_bytes().sum() == values.str.len_chars().sum()
+    return values if is_ascii else values.str.replace_many(_ASCII)
