@@ -1,13 +1,13 @@
 """Make Ctrl-C a plain `KeyboardInterrupt`, raised soon and only where it does no harm.
 
 Python raises it in whatever code runs next. Numba crashes if that is one of its callbacks, an
-import is left half done, a finaliser swallows it, and DuckDB turns it into errors of its own.
+import or a clean-up is left half done, and DuckDB turns it into errors of its own.
 """
 
+import inspect
 import signal
 import socket
 import threading
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
@@ -43,7 +43,7 @@ class Hold:
     def _deliver(self) -> None:
         if self.is_waiting and callable(self._handler):
             self.is_waiting = False
-            self._handler(signal.SIGINT, None)
+            self._handler(signal.SIGINT, inspect.currentframe())
 
     @staticmethod
     def let_through() -> None:
@@ -70,11 +70,11 @@ class _Watch:
 
     def __init__(self) -> None:
         self.has_arrived = self._is_postponed = False
-        self._outer_depth = _fragile_depth(None)
+        self._outer_frames = set(_stack(inspect.currentframe()))
 
     def __call__(self, _: int, frame: FrameType | None) -> None:
         self.has_arrived = True
-        self._is_postponed = _fragile_depth(frame) > self._outer_depth
+        self._is_postponed = any(map(_is_fragile, set(_stack(frame)) - self._outer_frames))
         if not self._is_postponed:
             raise KeyboardInterrupt
 
@@ -95,13 +95,17 @@ class _Watch:
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
 
 
-def _fragile_depth(frame: FrameType | None) -> int:
-    """How many imports and finalisers are under way, at `frame` or else here."""
-    return sum(
-        outer.f_code.co_name in ("_find_and_load", "__del__")
-        or outer.f_globals.get("__name__") in ("weakref", "_weakrefset")
-        for outer, _ in traceback.walk_stack(frame)
-    )
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def _is_fragile(frame: FrameType) -> bool:
+    """Imports and clean-ups end by themselves, and `stopping` ends a query."""
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    is_brief = frame.f_code.co_name in ("_find_and_load", "__enter__", "__exit__", "__del__")
+    return is_brief or package in ("weakref", "_weakrefset", "duckdb")
 
 
 @contextmanager

@@ -62,11 +62,14 @@ class Ingesting(Base):
         )
 
     @interruptible()
-    def ingest_proteins(self, *paths: Paths) -> "Batch":
-        """Store FASTA files, and UniProt's flat files, XML, JSON and exported tables."""
+    def ingest_proteins(self, *paths: Paths, replace: bool = False) -> "Batch":
+        """Store FASTA files, and UniProt's flat files, XML, JSON and exported tables.
+
+        An export that would erase much of what a fuller one gave needs `replace`.
+        """
         from warehouse.loading.proteins import load_proteins
 
-        return self._ingest("proteins", load_proteins, paths, jobs=self.jobs)
+        return self._ingest("proteins", load_proteins, paths, replace=replace, jobs=self.jobs)
 
     @interruptible()
     def ingest_aaindex(self, *paths: Paths) -> "Batch":

@@ -72,7 +72,7 @@ def pdb(warehouse: Warehouse, ids: tuple[str, ...], **options: Any) -> None:
 @scheduler_option
 @click.pass_obj
 def alphafold(warehouse: Warehouse, accessions: tuple[str, ...], replace: bool) -> None:
-    """AlphaFold DB's models, by UniProt accession or from files that list accessions."""
+    """AlphaFold DB's models, by accession or a complex's id, or from files that list them."""
     logger.info("%s", warehouse.fetch_alphafold(*accessions, replace=replace))
 
 

@@ -71,12 +71,13 @@ def templates(warehouse: Warehouse, paths: tuple[Path, ...], **options: Any) -> 
 
 @ingest.command()
 @paths_argument
+@removal_option
 @jobs_option
 @scheduler_option
 @click.pass_obj
-def proteins(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+def proteins(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
     """FASTA files, and UniProt's flat files, XML, JSON and exported tables."""
-    logger.info("%s", warehouse.ingest_proteins(*paths))
+    logger.info("%s", warehouse.ingest_proteins(*paths, replace=replace))
 
 
 @ingest.command()

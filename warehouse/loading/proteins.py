@@ -23,6 +23,7 @@ from warehouse.ingest.proteins import (
 from warehouse.ingest.sequences import Record
 from warehouse.loading.batch import Batch
 from warehouse.loading.claims import from_good_files, refuse_conflicts
+from warehouse.loading.poorer_exports import refuse_poorer_exports
 from warehouse.loading.staging import Staging, staging
 from warehouse.store import Writer
 from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
@@ -38,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 
 def load_proteins(
-    writer: Writer, paths: Sequence[str | os.PathLike[str]], *, jobs: int | None
+    writer: Writer, paths: Sequence[str | os.PathLike[str]], *, replace: bool, jobs: int | None
 ) -> Batch:
     """Store the entries of FASTA files, and of UniProt's flat files, XML, JSON and tables."""
     batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
@@ -65,6 +66,8 @@ def load_proteins(
         index = staged.index()
         _report_left_out(batch, left_out, index)
         refuse_conflicts(batch, index, "accession", "sequence_hash", "sequences")
+        if not replace:
+            refuse_poorer_exports(batch, writer.snapshot, staged, from_good_files(batch, index))
         batch.count(store_proteins(writer, staged, from_good_files(batch, index)))
     return batch
 

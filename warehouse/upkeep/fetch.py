@@ -1,7 +1,6 @@
 """`fetch`: download from a public service, and ingest."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,8 @@ from pathlib import Path
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ids import archive_id
 from warehouse.ingest.aaindex import read_aaindex
-from warehouse.ingest.files import Source, is_path, read_text
+from warehouse.ingest.files import Source, is_path
+from warehouse.ingest.id_lists import PDB_COLUMNS, UNIPROT_COLUMNS, read_ids, split_ids
 from warehouse.loading.aaindex import load_aaindex
 from warehouse.loading.batch import Batch
 from warehouse.loading.proteins import load_proteins
@@ -39,9 +39,6 @@ SIFTS_FILES = {
     SIFTS_EC: "pdb_chain_enzyme.csv.gz",
     SIFTS_CATH: "pdb_chain_cath_uniprot.csv.gz",
 }
-_WORD = re.compile(r"""[^\s,;"']+""")
-_ID = re.compile(r"(?=.*\d)[A-Za-z0-9][\w-]{3,}")
-_COLUMN_NAMES = re.compile(r"(pdb|structure|uniprot|entry|accession)?_?(ids?|accession)?", re.I)
 
 
 def fetch_swissprot(
@@ -55,7 +52,7 @@ def fetch_swissprot(
             if query
             else uniprot.download_bulk(client, division)
         )
-        batch = load_proteins(writer, [file.path for file in files], jobs=jobs)
+        batch = load_proteins(writer, [file.path for file in files], replace=False, jobs=jobs)
         if not batch.failures:
             record_releases(
                 writer, "swissprot", [(query or division or "all", release, files[0].url)]
@@ -74,7 +71,7 @@ def fetch_pdb(
 ) -> Batch:
     batch = Batch("structures")
     wanted = set()
-    for name in _read_names(names):
+    for name in _read_names(names, PDB_COLUMNS):
         structure_id = archive_id(name)
         if structure_id and structure_id.startswith("pdb_"):
             wanted.add(structure_id)
@@ -110,11 +107,11 @@ def _entries_with_sites(snapshot: Snapshot) -> set[str]:
 def fetch_alphafold(writer: Writer, names: Names, *, replace: bool, jobs: int | None) -> Batch:
     batch = Batch("structures")
     wanted = set()
-    for name in dict.fromkeys(map(str.upper, _read_names(names))):
+    for name in dict.fromkeys(map(str.upper, _read_names(names, UNIPROT_COLUMNS))):
         if accession := alphafold.accession_of(name):
             wanted.add(accession)
         else:
-            batch.failures.append(InputError(name, "not a UniProt accession"))
+            batch.failures.append(InputError(name, "not a UniProt accession, nor an AlphaFold id"))
     with downloading(writer) as client:
 
         def download(accession: str) -> list[Entry]:
@@ -178,18 +175,10 @@ def _with_addresses(batch: Batch, files: Sequence[Download]) -> Batch:
     return named
 
 
-def _read_names(names: Names) -> list[str]:
+def _read_names(names: Names, columns: Sequence[str]) -> list[str]:
     """The ids among `names`, and in those that are files. Spaces, commas or line ends part them."""
     words: list[str] = []
     for name in names:
         is_file = is_path(name) and Path(name).expanduser().is_file()
-        words += _read_list(name) if is_file else _WORD.findall(str(name))
+        words += read_ids(Path(name).expanduser(), columns) if is_file else split_ids(str(name))
     return words
-
-
-def _read_list(path: str | os.PathLike[str]) -> list[str]:
-    """The words of a file, less its comments and the name of its column."""
-    words = _WORD.findall(re.sub("#.*", "", read_text(Path(path).expanduser())))
-    if sum(bool(_ID.fullmatch(word)) for word in words) < len(words) / 2 - 1:
-        raise InputError(path, "not a list of ids; to load a structure, use `ingest structures`")
-    return words[1:] if words and _COLUMN_NAMES.fullmatch(words[0]) else words
