@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from polars.testing import assert_frame_equal
 
-from warehouse import BatchError, WarehouseError
-from warehouse.query import matches
+from warehouse import BatchError, Warehouse, WarehouseError
+from warehouse.query import commands, matches
 
 TRIAD = "HIS 57 A, ASP 102 A, SER 195 A"
 
@@ -168,3 +168,42 @@ def test_the_program_scans_without_loading_data_frame_libraries(demo):
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "pyarrow.compute" in loaded
     assert not loaded & {"pandas.core", "polars.dataframe"}
+
+
+@pytest.mark.parametrize(
+    "options", [{"library": "mcsa"}, {"library": "enzymm"}, {"library": "mcsa", "tolerance": 0.5}]
+)
+def test_scan_and_the_stored_view_agree_on_any_stored_library(warehouse, tmp_path, options):
+    pytest.importorskip("enzymm")
+    paths = sorted(builders.STRUCTURES.glob("1[e-g]*"))
+    warehouse.ingest_structures(paths)
+    warehouse.ingest_templates(**options)
+    warehouse.build("candidates")
+    columns = ["structure_id", "template_id", "residues", "probability"]
+    stored = warehouse.sql("from confident_sites order by structure_id, rank")[columns]
+    assert_frame_equal(warehouse.scan(paths)[columns], stored)
+    without_store = Warehouse(tmp_path / "none", jobs=1).scan(paths)[columns]
+    assert len(stored) > 1 and without_store.equals(stored) == (options == {"library": "mcsa"})
+
+
+def test_equal_rmsds_are_ranked_by_the_best_mds(demo, monkeypatch):
+    find = commands.find_matches
+
+    def with_ties(*arguments):
+        rows, failures = find(*arguments)
+        return rows.drop_columns("rmsd").append_column("rmsd", [np.ones(len(rows))]), failures
+
+    monkeypatch.setattr(commands, "find_matches", with_ties)
+    mds = demo.search("trypsin_triad", rank_by="rmsd")["mds"]
+    assert mds.n_unique() > 10 and mds.is_sorted(descending=True)
+
+
+def test_paths_come_one_by_one_or_as_any_kind_of_list(demo, warehouse):
+    ids = demo.sql("select structure_id from structures where structure_id ~ '1a.*_A'").to_series()
+    expected = demo.scan(*ids)
+    for listed in (list(ids), tuple(ids), ids, ids.to_numpy(), iter(ids)):
+        assert_frame_equal(demo.scan(listed), expected)
+    assert warehouse.ingest_structures(builders.STRUCTURES.glob("1a*_A*")).added == len(ids)
+    assert warehouse.remove("structures", ids) == len(ids)
+    with pytest.raises(WarehouseError, match="expected a path or a name"):
+        demo.scan([57])

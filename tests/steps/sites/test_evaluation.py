@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from warehouse import Warehouse
+from warehouse.compute.sites.fitted_chains import was_fitted_on
 from warehouse.compute.sites.ranker import shipped_ranker
 
 
@@ -156,3 +157,17 @@ def test_a_template_that_cannot_be_evaluated(warehouse, tmp_path, limits, family
     assert warehouse.sql("from site_summary").is_empty()
     best = warehouse.sql("from site_predictions where rank = 1").row(0, named=True)
     assert best["dsds"] is None and best["probability"] > 0.5
+
+
+def test_the_ranker_is_not_tested_on_its_training_chains_under_other_ids(demo):
+    query = "select structure_id from site_ranks where method = 'recommended'"
+    tested = set(demo.sql(query).to_series())
+    assert "2fmj_A" in tested and tested.isdisjoint(["1bdm_A", "1civ_A", "5mdh_A"])
+
+
+def test_a_training_chain_is_known_by_its_sequence(demo):
+    sequences = dict(demo.sql("select structure_id, sequence from chains").rows())
+    seen = sequences["5mdh_A"]
+    variants = [seen, seen[20:-20], "MHHHHHH" + seen, seen[:100] + "W" + seen[101:]]
+    assert all(map(was_fitted_on, variants))
+    assert not any(map(was_fitted_on, [sequences["1a0j_A"], seen[::-1], "MK", ""]))
