@@ -15,6 +15,7 @@ from warehouse.ingest.tabular import (
     truth,
     whole_number,
 )
+from warehouse.residue_labels import WILDCARD_ROLES, chain_label, without_copy
 
 # Each role, under our name and under those of EzCatDB and Kato & Nagano.
 _ROLES = {
@@ -36,6 +37,13 @@ def parse_role(text: str) -> str:
     if word not in _ROLES:
         raise ValueError("catalytic, cofactor_binding, modified or main_chain")
     return _ROLES[word]
+
+
+def name_and_role(name: str | None, role: str | None) -> dict[str, str | None]:
+    """The name that a residue must have, if any, and its role, from what was written."""
+    if name in WILDCARD_ROLES:
+        return {"residue_name": None, "role": role or WILDCARD_ROLES[name]}
+    return {"residue_name": name, "role": role or "catalytic"}
 
 
 def _structure_id(text: str) -> str:
@@ -62,6 +70,13 @@ def _insertion_code(text: str) -> str:
     return text
 
 
+def _symmetry_copy(text: str) -> int:
+    number = 1 if means_nothing(text) else whole_number(text)
+    if number < 1:
+        raise ValueError("1 for the file's own chain, or more")
+    return number
+
+
 def _residue_name(text: str) -> str:
     return NAME_OF_LETTER.get(text.upper(), text.upper())
 
@@ -70,10 +85,11 @@ _RESIDUE_FIELDS = {
     "structure_id": Field(_structure_id, aliases=("pdb_id", "pdb", "pdbid", "structure")),
     "family": Field(_family, aliases=("rlcp", "rlcp_class")),
     "chain": Field(default="", aliases=("chain_id",)),
+    "symmetry_copy": Field(_symmetry_copy, 1),
     "residue_number": Field(_residue_number, aliases=("resnum", "resi")),
     "insertion_code": Field(_insertion_code, "", ("icode",)),
     "residue_name": Field(_residue_name, None, ("resname", "resn")),
-    "role": Field(parse_role, "catalytic", ("kind",)),
+    "role": Field(parse_role, None, ("kind",)),
 }
 _SITE_FIELDS = _RESIDUE_FIELDS | {
     "site_id": Field(default=None, aliases=("site",)),
@@ -97,13 +113,28 @@ def read_sites(path: Path) -> dict[tuple[str, str], Rows]:
     Without a `site_id`, the residues of one family in one chain are taken as one site.
     """
     sites: dict[tuple[str, str], Rows] = {}
-    for row in _read_residues(path, _SITE_FIELDS):
-        row["site_id"] = row["site_id"] or f"{row['family']}_{row['chain']}"
+    residues = _read_residues(path, _SITE_FIELDS)
+    _name_sites([row for row in residues if not row["site_id"]])
+    for row in residues:
         sites.setdefault((row["structure_id"], row["site_id"]), []).append(row)
     return {
         key: _checked(path, f"site {key[1]}", rows, ("family", "is_complete"))
         for key, rows in sites.items()
     }
+
+
+def _name_sites(rows: Rows) -> None:
+    """A copy's residues join its chain's site, unless they repeat that site."""
+    places: dict[tuple[str, str, str], set[tuple]] = {}
+    for row in rows:
+        key = row["structure_id"], row["family"], row["chain"]
+        places.setdefault(key, set()).add(residue_key(row)[1:])
+    for row in rows:
+        structure_id, family, chain = row["structure_id"], row["family"], row["chain"]
+        original = places.get((structure_id, family, without_copy(chain)))
+        if original and original != places[structure_id, family, chain]:
+            chain = without_copy(chain)
+        row["site_id"] = f"{family}_{chain}"
 
 
 def read_template_residues(path: Path) -> dict[str, Rows]:
@@ -126,6 +157,8 @@ def _read_residues(path: Path, fields: dict[str, Field]) -> Rows:
     for row in rows:
         row["residue_number"], joined_code = row["residue_number"]
         row["insertion_code"] = row["insertion_code"] or joined_code
+        row["chain"] = chain_label(row["chain"], row.pop("symmetry_copy"))
+        row |= name_and_role(row["residue_name"], row["role"])
     return rows
 
 

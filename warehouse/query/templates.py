@@ -19,7 +19,7 @@ from warehouse.steps.sites.stored_models import read_models
 from warehouse.store import Snapshot
 from warehouse.store.tables.site_models import SITE_MODELS
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
-from warehouse.store.tables.structures import ATOMS, RESIDUES
+from warehouse.store.tables.structures import RESIDUES, SYMMETRY_COPIES
 
 logger = logging.getLogger(__name__)
 
@@ -98,11 +98,10 @@ def _cut(snapshot: Snapshot, structure: str, text: str) -> Templates:
     if tables is None:
         raise failures[0]
     structure_id = targets[0].structure_id
-    wanted = parse_residues(text, structure_id, tables[RESIDUES].to_pylist())
+    residues, copies = (tables[table].to_pylist() for table in (RESIDUES, SYMMETRY_COPIES))
+    wanted = parse_residues(text, structure_id, residues, copies)
     try:
-        template = cut_template(
-            "query", wanted, atoms_by_residue(tables[ATOMS], tables[RESIDUES], wanted)
-        )
+        template = cut_template("query", wanted, atoms_by_residue(tables, wanted))
     except ValueError as error:
         raise WarehouseError(str(error)) from error
     return Templates(*template_tables([template]))

@@ -10,12 +10,18 @@ Glycine has only a main chain, and a modified residue gives its parent's atoms.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, parent_atom_name
+from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, NAME_OF_LETTER, parent_atom_name
 from warehouse.ingest.sites import Rows, residue_key
 from warehouse.ingest.templates.template import Template, TemplateAtom
+from warehouse.residue_labels import chain_label, without_copy
+from warehouse.store.schema import Table
+from warehouse.store.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
+
+CUT_TABLES = (ATOMS, RESIDUES, SYMMETRY_COPIES)
 
 # Jess match modes. An atom and its twin, as OD1 and OD2, are all that share their position.
 _BY_NAME, _BY_POSITION, _BY_NAME_IN_ANY_RESIDUE = 0, 8, 100
@@ -24,22 +30,50 @@ _IDENTITY = ["structure_id", "chain", "residue_number", "insertion_code"]
 AtomsByResidue = Mapping[tuple, Rows]
 
 
-def atoms_by_residue(atoms: pa.Table, residues: pa.Table, wanted: Sequence[dict]) -> AtomsByResidue:
-    """The heavy atoms of the `wanted` residues, each with its residue's `parent_name`."""
+def atoms_by_residue(tables: Mapping[Table, pa.Table], wanted: Sequence[dict]) -> AtomsByResidue:
+    """The heavy atoms of the `wanted` residues, each with its residue's `parent_name`.
+
+    A chain written `A-2` is the file's chain of that name, or else a symmetry copy of A.
+    """
+    originals = [row | {"chain": without_copy(row["chain"])} for row in wanted]
+    found = _own_atoms(tables[ATOMS], tables[RESIDUES], [*wanted, *originals])
+    motions = {
+        (copy["structure_id"], chain_label(copy["chain"], copy["symmetry_copy"])): copy["motion"]
+        for copy in tables[SYMMETRY_COPIES].to_pylist()
+    }
+    copies = {}
+    for row, original in zip(wanted, originals, strict=True):
+        if motion := motions.get((row["structure_id"], row["chain"])):
+            atoms = found.get(_identity(original), [])
+            copies[_identity(row)] = [_moved(atom, motion, row["chain"]) for atom in atoms]
+    return {**copies, **found}
+
+
+def _identity(residue: dict[str, Any]) -> tuple:
+    return residue["structure_id"], *residue_key(residue)
+
+
+def _moved(atom: dict[str, Any], motion: list[float], chain: str) -> dict[str, Any]:
+    x, y, z = (np.reshape(motion, (3, 4)) @ [*(atom[axis] for axis in "xyz"), 1]).tolist()
+    return atom | {"chain": chain, "x": x, "y": y, "z": z}
+
+
+def _own_atoms(atoms: pa.Table, residues: pa.Table, wanted: Sequence[dict]) -> AtomsByResidue:
+    """Where a ligand or a water is numbered like a residue of the protein, its atoms come last."""
     as_text = pl.col(pl.Categorical).cast(pl.String)
     schema = dict.fromkeys(_IDENTITY, pl.String) | {"residue_number": pl.Int32}
     chosen = (
         pl.DataFrame(residues)
         .with_columns(as_text)
         .join(pl.DataFrame(wanted, schema=schema), on=_IDENTITY, how="semi")
-        .select("structure_id", "residue_index", "parent_name")
+        .select("structure_id", "residue_index", "parent_name", "sequence_position")
     )
     found = (
         pl.DataFrame(atoms)
         .with_columns(as_text)
         .join(chosen, on=["structure_id", "residue_index"])
         .filter(~pl.col("element").is_in(HYDROGENS))
-        .sort("structure_id", "atom_index")
+        .sort("structure_id", pl.col("sequence_position").is_null(), "atom_index")
     )
     return found.rows_by_key(_IDENTITY, named=True, include_key=True)
 
@@ -49,9 +83,9 @@ def cut_template(template_id: str, residues: Rows, atoms: AtomsByResidue) -> Tem
     cut: dict[tuple, TemplateAtom] = {}
     ordinals: dict[tuple, int] = {}
     for residue in residues:
-        key = residue_key(residue)
+        conformer = _first_conformer(residue, atoms.get(_identity(residue), []))
+        key = residue["chain"], conformer[0]["residue_index"]
         ordinal = ordinals.setdefault(key, len(ordinals) + 1)
-        conformer = _first_conformer(residue, atoms.get((residue["structure_id"], *key), []))
         chosen = [atom for row in conformer if (atom := _cut_atom(row, residue["role"], ordinal))]
         if not chosen:
             raise ValueError(
@@ -74,11 +108,17 @@ def _first_conformer(residue: dict[str, Any], atoms: Rows) -> Rows:
     if not atoms:
         raise ValueError(f"there is no {_label(residue)}")
     name = residue["residue_name"] or atoms[0]["residue_name"]
-    named = [atom for atom in atoms if name in (atom["residue_name"], _parent(atom))]
+    named = [atom for atom in atoms if name in _names(atom)]
     if not named:
         raise ValueError(f"{_label(residue)} is {atoms[0]['residue_name']}, not {name}")
+    named = [atom for atom in named if atom["residue_index"] == named[0]["residue_index"]]
     altloc = next((atom["altloc"] for atom in named if atom["altloc"]), "")
     return [atom for atom in named if atom["altloc"] in ("", altloc)]
+
+
+def _names(atom: dict[str, Any]) -> tuple[str | None, ...]:
+    """A table's reader takes K, the name of potassium, for lysine."""
+    return atom["residue_name"], _parent(atom), NAME_OF_LETTER.get(atom["residue_name"])
 
 
 def _parent(atom: dict[str, Any]) -> str | None:

@@ -13,6 +13,8 @@ TEMPLATE_ID = Column("template_id", "varchar", "The template")
 CANDIDATE_ID = Column("candidate_id", "varchar", "Hash of template, structure and residues; unique")
 FAMILY = Column("family", "varchar", "Enzyme family or reaction class, such as M0798")
 ROLE = Column("role", "varchar", "catalytic, cofactor_binding, modified or main_chain")
+_CHAIN, *_PLACE = RESIDUE_IDENTITY
+_RESIDUE_OR_COPY = (_CHAIN._replace(meaning="Chain id as given; A-2 is a symmetry copy"), *_PLACE)
 
 SITES = Table(
     "sites",
@@ -22,7 +24,7 @@ SITES = Table(
         STRUCTURE_ID,
         Column("site_id", "varchar", "The site, within its structure"),
         FAMILY,
-        *RESIDUE_IDENTITY,
+        *_RESIDUE_OR_COPY,
         RESIDUE_NAME,
         ROLE,
         Column("is_complete", "boolean", "Whether the site has all of its family's residues"),
@@ -65,7 +67,7 @@ TEMPLATE_ATOMS = Table(
         TEMPLATE_ID,
         Column("atom_number", "integer", "Position in the template, from 1"),
         Column("template_residue", "integer", "Position of its residue in the template, from 1"),
-        *RESIDUE_IDENTITY,
+        *_RESIDUE_OR_COPY,
         RESIDUE_NAME,
         ROLE,
         Column("atom_name", "varchar", "Atom name"),
