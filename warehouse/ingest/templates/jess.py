@@ -13,6 +13,7 @@ from warehouse.errors import InputError, WarehouseError
 from warehouse.ids import to_pdb_id, to_structure_id
 from warehouse.ingest.files import read_text, strip_suffixes
 from warehouse.ingest.sites import mcsa_family
+from warehouse.ingest.templates.jess_residues import jess_places, residue_remarks, with_remarks
 from warehouse.ingest.templates.template import Template, TemplateAtom
 
 JESS_SUFFIXES = (".pdb", ".jess", ".qry", ".template")
@@ -25,7 +26,7 @@ _EC_NUMBER = re.compile(r"\d+(?:\.(?:n?\d+|-)){3}")
 
 def read_jess(path: Path, name: str) -> Template:
     """Read a template. `name` is its path below the ingested folder, and gives its id."""
-    text = read_text(path, MAX_JESS_BYTES)
+    text = read_text(path, MAX_JESS_BYTES).replace("\xa0", " ")
     lines = text.splitlines()
     atoms: list[TemplateAtom] = []
     residues: dict[str, int] = {}
@@ -41,6 +42,7 @@ def read_jess(path: Path, name: str) -> Template:
     if text.startswith("REMARK TEMPLATE") and not any(line.startswith("END") for line in lines):
         raise InputError(path, "the file is truncated: it has no END line")
     try:
+        atoms = with_remarks(atoms, text)
         return Template(strip_suffixes(name, JESS_SUFFIXES), atoms, _details(text, path))
     except ValueError as error:
         raise InputError(path, str(error)) from error
@@ -121,20 +123,17 @@ def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]])
     lines = [
         f"REMARK {key} {' '.join(str(value).split())}" for key, value in remarks.items() if value
     ]
-    # Jess knows a residue by two letters of chain and four digits, and ignores insertion codes.
-    places = {
-        a["template_residue"]: f"{a['chain'] or 'A':>2}{a['residue_number']:4d}" for a in atoms
-    }
-    if len(set(places.values())) < len(places) or max(map(len, places.values())) > 6:
-        places = {number: f" A{number:4d}" for number in places}
+    places = jess_places(atoms)
+    lines += residue_remarks(atoms, places)
     for atom in atoms:
         name, residue = atom["atom_name"], atom["residue_name"]
         name = name if len(name) > 3 or len(atom["element"]) > 1 else f" {name}"
         others = atom["other_residues"] or (
             AMINO_ACIDS[residue].letter if residue in AMINO_ACIDS else ""
         )
+        chain, number = places[atom["template_residue"]]
         line = (
-            f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3}{places[atom['template_residue']]}"
+            f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3.3}{chain:>2}{number:4d}"
             f"    {atom['x']:8.3f}{atom['y']:8.3f}{atom['z']:8.3f}"
             f"{others.ljust(5):>6}{atom['weight']:5.2f} "
         )
