@@ -101,7 +101,7 @@ def test_mcsa_json_and_flat_file_agree(warehouse, tmp_path):
         "M-CSA ID,Uniprot IDs,PDB,EC,kind,PDB code,chain,resid,location,role,role type,role group\n"
         "M0007,P1,1abc,1.1.1.1,residue,His,A,57,side_chain,proton donor,reactant,None\n"
         "M0007,P1,1abc,1.1.1.1,residue,His,A,57,side_chain,metal ligand,reactant,None\n"
-        "M0007,P1,1abc,1.1.1.1,residue,Asp,AA,9,side_chain,metal ligand,interaction,None\n"
+        "M0007,P1,1abc,1.1.1.1,residue,Asp,A,9,side_chain,metal ligand,interaction,None\n"
         "M0007,P1,1abc,1.1.1.1,residue,Gly,A,60,main_chain_amide,activator,spectator,None\n"
         "M0007,P1,1abc,1.1.1.1,product,,C1,15,butane-1,2-diol,,,\n"
     )
@@ -117,6 +117,52 @@ def test_mcsa_json_and_flat_file_agree(warehouse, tmp_path):
     assert mutant.rows() == [("homology", False)]
 
 
+def test_a_homologues_chain_is_not_a_whole_site_that_spans_chains(warehouse, tmp_path):
+    def residue(number, chain):
+        at = {"pdb_id": "1abc", "chain_name": chain, "code": "His", "auth_resid": number}
+        homologue = at | {"pdb_id": "2abc", "chain_name": "A", "is_reference": False}
+        return {"mcsa_id": 1, "residue_chains": [at, homologue]}
+
+    (tmp_path / "a.json").write_text(json.dumps([residue(5, "A"), residue(9, "B")]))
+    warehouse.ingest_sites(tmp_path / "a.json")
+    found = warehouse.sql("select distinct evidence, is_complete from sites order by all")
+    assert found.rows() == [("homology", False), ("literature", True)]
+
+
+CURATED = """\
+M-CSA ID,Uniprot IDs,PDB,EC,kind,PDB code,chain,resid,location,role
+M0001,P1,1abc,1.1.1.1,residue,His,AA,5,side_chain,metal ligand
+"""
+LITERATURE = """\
+PDB ID,SITE NUMBER,RESIDUE TYPE,CHAIN ID,RESIDUE NUMBER,CHEMICAL FUNCTION,EVIDENCE,LITERATURE ENTRY
+1abc,0,His,A,5,S,LIT,1abc
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (CURATED, ("M0001", "A-2", 5, "cofactor_binding")),
+        (LITERATURE, ("CSA_1abc", "A", 5, "catalytic")),
+    ],
+    ids=["curated", "literature"],
+)
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: "From M-CSA\n\n" + text.replace(",", "; ") + "  \n",
+        lambda text: text.replace(",0,", ",0.0,").replace(",5,", ",5.0,"),
+        lambda text: "".join(",".join(row.split(",")[::-1]) + "\n" for row in text.splitlines()),
+    ],
+)
+def test_flat_files_as_people_save_them(warehouse, tmp_path, text, expected, saved):
+    (tmp_path / "a.csv").write_text(saved(text))
+    warehouse.ingest_sites(tmp_path / "a.csv")
+    assert warehouse.sql("select site_id, chain, residue_number, role from sites").rows() == [
+        expected
+    ]
+
+
 def mcsa_json(**changes):
     chain = {"pdb_id": "1abc", "chain_name": "A", "code": "His", "auth_resid": 5} | changes
     return json.dumps([{"mcsa_id": 1, "residue_chains": [chain]}])
@@ -125,18 +171,15 @@ def mcsa_json(**changes):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.csv", "M-CSA ID,Uniprot IDs,PDB,EC\nM0001,P1,1abc,1.1.1.1\n", "line 2: .*stops short"),
-        (
-            "a.csv",
-            "PDB ID,SITE NUMBER,RESIDUE TYPE,CHAIN ID,RESIDUE NUMBER,LITERATURE ENTRY\n"
-            "1abc,0,His,A,5,1abc\n",
-            "line 2: .*stops short",
-        ),
+        ("a.csv", CURATED.replace(",side_chain,metal ligand", ""), "line 2: .*stops short"),
+        ("a.csv", CURATED.replace("role", "part"), "no column named role"),
+        ("a.csv", LITERATURE.replace(",0,", ",n/a,"), "line 2: site_number is 'n/a'"),
+        ("a.csv", LITERATURE + "Total,0,,,5,,,\n", "line 3: residue_type is empty"),
         ("a.json", mcsa_json(pdb_id=None), "pdb_id is None"),
         ("a.json", mcsa_json(chain_name=None), "chain_name is None"),
         ("a.json", mcsa_json(auth_resid=10**12), "the residue number is"),
     ],
-    ids=["curated", "literature", "entry", "chain", "number"],
+    ids=["short", "column", "site", "total", "entry", "chain", "number"],
 )
 def test_a_bad_mcsa_file_does_not_stop_the_others(warehouse, tmp_path, name, text, cause):
     (good := tmp_path / "sites.csv").write_text(CLEAN)
