@@ -13,6 +13,7 @@ TRANSFER_STEP = Step(
     "sites.transfer",
     (STRUCTURES, SITES),
     settings=("sites.transfer_identity",),
+    version=2,
     is_optional=True,
 )
 TEMPLATES_STEP = Step(
@@ -22,6 +23,7 @@ TEMPLATES_STEP = Step(
     (STRUCTURES, SITES),
     settings=("sites.tolerance", "sites.max_rmsd"),
     after=("transfer",),
+    version=2,
     is_optional=True,
 )
 # Its version covers the shipped ranker too, which gives each candidate its probability.
@@ -40,6 +42,7 @@ CLUSTERS_STEP = Step(
     (STRUCTURES, SITES, TEMPLATES),
     settings=("splits.identity",),
     after=("transfer", "site_templates"),
+    version=2,
 )
 MODELS_STEP = Step(
     "site_models",
@@ -48,6 +51,7 @@ MODELS_STEP = Step(
     _LABELS,
     settings=("sites.trials", "sites.unknown_is_negative", "splits.seed"),
     after=("candidates", "structure_clusters"),
+    version=2,
 )
 SCORES_STEP = Step(
     "site_scores", "sites", "sites.scores", (CANDIDATES, SITE_MODELS), after=("candidates",)
@@ -58,7 +62,7 @@ ALIGNMENTS_STEP = Step(
     "sites.alignments",
     (STRUCTURES, SITES),
     after=("transfer",),
-    version=2,
+    version=3,
 )
 RANKS_STEP = Step(
     "site_ranks",
@@ -67,6 +71,7 @@ RANKS_STEP = Step(
     (*_LABELS, SITE_MODELS, SITE_ALIGNMENTS),
     settings=MODELS_STEP.settings,
     after=("site_models", "site_alignments"),
+    version=2,
 )
 
 STEPS = (

@@ -10,7 +10,9 @@ from warehouse.store.tables.site_models import SITE_ALIGNMENTS
 
 def content(snapshot: Snapshot) -> list[tuple]:
     query = """
-        select structure_id, geometry_hash, site_id, family, residue_indexes, source_structure_id
+        select
+            structure_id, geometry_hash, site_id, family, residue_indexes, symmetry_copies,
+            source_structure_id
         from annotated_sites join structures using (structure_id) where is_complete order by all
     """
     with connect(snapshot) as session:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.compute.sites.transfer import Chains, Site, transfer_sites
+from warehouse.compute.sites.transfer import Chain, Chains, Site, transfer_sites
 from warehouse.progress import track
+from warehouse.residue_labels import chain_label
 from warehouse.sql import connect
 from warehouse.store import Snapshot
-from warehouse.store.tables.structures import CHAINS, RESIDUES
+from warehouse.store.tables.structures import CHAINS, RESIDUES, SYMMETRY_COPIES
 
 TARGETS_AT_A_TIME = 1000
 
@@ -17,7 +18,8 @@ TARGETS_AT_A_TIME = 1000
 _SOURCE_RESIDUES = """
     select
         structure_id as source_structure_id, site_id as source_site_id, sites.family, sites.role,
-        residues.chain, residues.sequence_position, residues.parent_name as source_parent
+        residues.chain, sites.symmetry_copy, residues.sequence_position,
+        residues.parent_name as source_parent
     from site_residues as sites
     join site_twins using (structure_id, site_id)
     join residues using (structure_id, residue_index)
@@ -26,6 +28,7 @@ _SOURCE_RESIDUES = """
     order by all
 """
 _SITE = ["source_structure_id", "source_site_id"]
+_PLACE = ["chain", "symmetry_copy", "sequence_position"]
 _FACING = {
     "transfer": pl.Int64,
     "structure_id": pl.String,
@@ -33,6 +36,7 @@ _FACING = {
     **dict.fromkeys(_SITE, pl.String),
     "member": pl.Int32,
     "chain": pl.String,
+    "chain_label": pl.String,
     "sequence_position": pl.Int32,
 }
 
@@ -60,10 +64,13 @@ def _read_sources(snapshot: Snapshot) -> Sources:
     with connect(snapshot) as session:
         residues = session.frame(_SOURCE_RESIDUES)
     residues = residues.with_columns(member=pl.int_range(pl.len(), dtype=pl.Int32).over(_SITE))
-    places = residues.select(*_SITE, "family", "chain", "sequence_position")
-    sites = [Site._make((*key, own)) for key, own in places.rows_by_key([*_SITE, "family"]).items()]
+    places = residues.select(*_SITE, "family", *_PLACE).rows_by_key([*_SITE, "family"])
+    sites = [
+        Site._make((*key, [(Chain(chain, copy), position) for chain, copy, position in own]))
+        for key, own in places.items()
+    ]
     chains = _chains(snapshot, {site.structure_id for site in sites})
-    return Sources(residues.drop("chain", "sequence_position"), sites, chains)
+    return Sources(residues.drop(_PLACE), sites, chains)
 
 
 def _align(
@@ -72,7 +79,7 @@ def _align(
     targets = _chains(snapshot, ids)
     transfers = transfer_sites(sources.sites, sources.chains, targets, min_identity, jobs)
     rows = [
-        (number, found.structure_id, found.identity, *found.site[:2], member, *(at or (None, None)))
+        (number, found.structure_id, found.identity, *found.site[:2], member, *_place(at))
         for number, found in enumerate(transfers)
         for member, at in enumerate(found.residues)
     ]
@@ -82,9 +89,16 @@ def _align(
     return facing.join(residues, on=["structure_id", "chain", "sequence_position"], how="left")
 
 
+def _place(at: tuple[Chain, int] | None) -> tuple:
+    return (at[0].name, chain_label(*at[0]), at[1]) if at else (None, None, None)
+
+
 def _chains(snapshot: Snapshot, ids: Iterable[str]) -> Chains:
-    chains: dict[str, dict[str, str]] = {}
-    columns = ["structure_id", "chain", "sequence"]
-    for row in snapshot.read(CHAINS, columns, keys=list(ids)).to_pylist():
-        chains.setdefault(row["structure_id"], {})[row["chain"]] = row["sequence"]
+    chains: dict[str, dict[Chain, str]] = {}
+    keys = list(ids)
+    for row in snapshot.read(CHAINS, ["structure_id", "chain", "sequence"], keys=keys).to_pylist():
+        chains.setdefault(row["structure_id"], {})[Chain(row["chain"])] = row["sequence"]
+    for row in snapshot.read(SYMMETRY_COPIES, SYMMETRY_COPIES.key, keys=keys).to_pylist():
+        own = chains[row["structure_id"]]
+        own[Chain(row["chain"], row["symmetry_copy"])] = own[Chain(row["chain"])]
     return chains

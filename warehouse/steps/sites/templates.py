@@ -11,6 +11,7 @@ from warehouse.ingest.templates.cutting import cut_template
 from warehouse.ingest.templates.template import Limits, Template
 from warehouse.loading.removal import retire_with_dependents
 from warehouse.loading.templates import store_templates, stored_atoms
+from warehouse.residue_labels import chain_label
 from warehouse.sql import connect
 from warehouse.store import Writer
 from warehouse.store.tables.sites import TEMPLATES
@@ -26,6 +27,7 @@ def run(writer: Writer, jobs: int | None) -> str:
         rows = session.arrow("from template_sites order by all").to_pylist()
     sites: dict[str, Rows] = {}
     for row in rows:
+        row["chain"] = chain_label(row["chain"], row["symmetry_copy"])
         sites.setdefault(row["template_id"], []).append(row)
     stored = writer.snapshot.read(TEMPLATES, ["template_id", "origin"]).to_pylist()
     own = {row["template_id"] for row in stored if row["origin"] == ORIGIN}
@@ -55,4 +57,4 @@ def run(writer: Writer, jobs: int | None) -> str:
 def _check_compact(template: Template) -> None:
     points = np.array([(atom.x, atom.y, atom.z) for atom in template.atoms])
     if connected_components(cdist(points, points) <= MAX_GAP)[0] > 1:
-        raise ValueError("its residues lie far apart, so the site is whole only in the assembly")
+        raise ValueError(f"some of its residues lie over {MAX_GAP:g} Å from the others")

@@ -43,4 +43,5 @@ def _best_sites(rows: pl.DataFrame, given: pl.DataFrame) -> pl.DataFrame:
         descending=[True, True, False, False],
     ).unique(["structure_id", "site_id"], keep="first")
     rows = rows.join(best, on="transfer", how="semi").drop_nulls("residue_index")
+    rows = rows.with_columns(chain="chain_label")
     return rows.select(SITES.column_names).unique(SITES.key)

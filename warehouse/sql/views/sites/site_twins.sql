@@ -6,7 +6,10 @@ with members as (
         structure_id,
         site_id,
         annotated_sites.family,
-        dense_rank() over (partition by structure_id, site_id order by residues.chain) as place,
+        dense_rank() over (
+            partition by structure_id, site_id order by residues.chain, sites.symmetry_copy
+        ) as place,
+        sites.symmetry_copy > 1 as is_copy,
         md5(chains.sequence) as sequence,
         residues.sequence_position,
         residues.parent_name,
@@ -24,7 +27,7 @@ described as (
         structure_id,
         site_id,
         family,
-        list_sort(list((place, sequence, sequence_position, parent_name, role))) as members
+        list_sort(list((place, is_copy, sequence, sequence_position, parent_name, role))) as members
     from members
     group by all
 )

@@ -27,7 +27,8 @@ select
     chain,
     residue_number,
     insertion_code,
-    residue_name
+    residue_name,
+    symmetry_copy
 from site_residues
 semi join chosen using (structure_id, site_id)
 join structures using (structure_id)
