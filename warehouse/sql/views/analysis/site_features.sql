@@ -15,7 +15,8 @@ select
     description,
     ligand,
     evidence,
-    candidate_id
+    candidate_id,
+    symmetry_copy
 from confident_site_residues
 join protein_features using (accession)
 -- A file's own positions may count in an older version of the sequence.
