@@ -152,7 +152,8 @@ class Session:
 def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
     with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
-        config = OFFLINE | {"temp_directory": spill}
+        # A join with so many ids skips the row groups that hold none of them.
+        config: dict = OFFLINE | {"temp_directory": spill, "dynamic_or_filter_threshold": 1000}
         if threads:
             config["threads"] = threads
         with duckdb.connect(config=config) as connection, stopping(connection.interrupt):

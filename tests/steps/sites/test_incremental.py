@@ -122,3 +122,35 @@ def test_templates_are_cut_from_curated_sites_only(annotated):
         "select structure_id from candidate_labels where is_positive order by all"
     )
     assert positives.to_series().to_list() == ["1a0j_A", "2fmj_A"]
+
+
+def test_a_removed_site_template_stays_removed_until_its_sites_are_removed(annotated, tmp_path):
+    annotated.build("site_templates")
+    annotated.remove("templates", "M0173_1a0j_A_site")
+    annotated.ingest_structures(OTHERS[1])
+    assert "1 that you removed" in annotated.build("site_templates")["outcome"].item()
+    assert annotated.sql("from templates").is_empty()
+    annotated.remove("sites", "1a0j_A")
+    annotated.ingest_sites(tmp_path / "sites.csv")
+    annotated.build()
+    assert annotated.sql("select template_id from templates").item() == "M0173_1a0j_A_site"
+
+
+def test_a_template_follows_its_revised_source_while_that_has_its_residues(
+    warehouse, tmp_path, caplog
+):
+    builders.store_triad_template(warehouse, tmp_path, tolerance=3)
+    searched(warehouse)
+    revised = builders.read(OTHERS[0])
+    warehouse.ingest_structures(builders.write(revised, tmp_path / "1a0j_A.pdb"), replace=True)
+    assert searched(warehouse).endswith("1 templates cut again from revised structures")
+    query = "select x from template_atoms where atom_name = 'OG'"
+    serine = revised[0]["A"]["195"][0]
+    assert warehouse.sql(query).item() == pytest.approx(serine["OG"][0].pos.x)
+    assert warehouse.sql("select rmsd from candidates").item() < 1e-3
+    assert warehouse.sql("select tolerance, family from templates").row(0) == (3, "M0173")
+
+    serine.name = "ALA"
+    warehouse.ingest_structures(builders.write(revised, tmp_path / "1a0j_A.pdb"))
+    searched(warehouse)
+    assert "triad keeps its earlier coordinates" in caplog.text and len(warehouse.sql(query)) == 1

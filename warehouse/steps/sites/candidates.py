@@ -47,7 +47,9 @@ class Backlog:
     """
 
     def __init__(self, snapshot: Snapshot, settings: SearchSettings) -> None:
-        self.revisions = snapshot.read(TEMPLATES, ["revision"])["revision"].to_pylist()
+        columns = ["template_id", "revision", "origin", "source_structure_id"]
+        templates = snapshot.read(TEMPLATES, columns)
+        self.revisions = templates["revision"].to_pylist()
         self.revision = max(self.revisions, default=0)
         self.method = {"settings": json.dumps(asdict(settings)), "version": CANDIDATES_STEP.version}
         rows = snapshot.read(
@@ -60,12 +62,18 @@ class Backlog:
         )
         rows = snapshot.read(SEARCHES).filter(is_current).to_pydict()
         self.reached = dict(zip(rows["structure_id"], rows["template_revision"], strict=True))
-        columns = zip(rows["snapshots"], rows["template_revisions"], strict=True)
-        self._past = dict(zip(rows["structure_id"], columns, strict=True))
+        past = zip(rows["snapshots"], rows["template_revisions"], strict=True)
+        self._past = dict(zip(rows["structure_id"], past, strict=True))
         self.pending: dict[int, list[str]] = {}  # by the revision reached
         for structure_id in sorted(self.sizes):
             if (reached := self.reached.get(structure_id, 0)) < self.revision:
                 self.pending.setdefault(reached, []).append(structure_id)
+        # Those cut from a structure that has not been searched as it is now.
+        self.perhaps_outdated = [
+            row["template_id"]
+            for row in templates.filter(pc.field("origin").isin(["residues", "sites"])).to_pylist()
+            if (source := row["source_structure_id"]) in self.sizes and source not in self.reached
+        ]
 
     def history(self, structure_id: str, snapshot: int) -> dict[str, list[int]]:
         """The columns of `searches` from which `site_arrivals` tells when a match was found."""
@@ -86,8 +94,15 @@ def explain(snapshot: Snapshot, settings: Settings) -> str:
 
 
 def run(writer: Writer, jobs: int | None) -> str:
-    snapshot, settings = writer.snapshot, writer.settings.search
-    backlog = Backlog(snapshot, settings)
+    settings = writer.settings.search
+    backlog, recut = Backlog(writer.snapshot, settings), 0
+    if backlog.perhaps_outdated:
+        from warehouse.steps.sites.recutting import cut_again
+
+        if recut := cut_again(writer, backlog.perhaps_outdated):
+            writer.commit()
+            backlog = Backlog(writer.snapshot, settings)
+    snapshot = writer.snapshot
     templates = snapshot.only([TEMPLATES, TEMPLATE_ATOMS])
     tasks = [
         Task(templates, after, snapshot.narrowed(GEOMETRY_TABLES, part), part, settings)
@@ -123,6 +138,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     outcome = (
         f"searched {searched:,} of {len(backlog.sizes):,} structures; {found:,} new candidates"
     )
+    outcome += f"; {recut:,} templates cut again from revised structures" * bool(recut)
     if failures:
         writer.commit()
         raise BatchError(failures, outcome)

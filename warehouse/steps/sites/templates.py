@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from warehouse.ingest.sites import Rows
 from warehouse.ingest.templates.cutting import cut_template
 from warehouse.ingest.templates.template import Limits, Template
-from warehouse.loading.removal import retire_with_dependents
+from warehouse.loading.removal import read_removals, retire_with_dependents
 from warehouse.loading.templates import store_templates, stored_atoms
 from warehouse.residue_labels import chain_label
 from warehouse.sql import connect
@@ -32,10 +32,11 @@ def run(writer: Writer, jobs: int | None) -> str:
     stored = writer.snapshot.read(TEMPLATES, ["template_id", "origin"]).to_pylist()
     own = {row["template_id"] for row in stored if row["origin"] == ORIGIN}
     taken = {row["template_id"] for row in stored} - own
+    removed = set().union(*read_removals(writer.snapshot, "template").values())
     atoms = stored_atoms(writer.snapshot, rows)
     settings = writer.settings.sites
     templates, skipped = [], []
-    for template_id in sorted(sites.keys() - taken):
+    for template_id in sorted(sites.keys() - taken - removed):
         try:
             template = cut_template(template_id, sites[template_id], atoms)
             _check_compact(template)
@@ -49,9 +50,12 @@ def run(writer: Writer, jobs: int | None) -> str:
     retire_with_dependents(
         writer, TEMPLATES, own - {template.template_id for template in templates}
     )
+    left_out = len(removed & sites.keys())
     for reason in skipped:
         logger.warning("no template for %s", reason)
-    return f"{len(templates):,} templates cut from {len(sites):,} sites"
+    return f"{len(templates):,} templates cut from {len(sites):,} sites" + (
+        f"; {left_out:,} that you removed left out" * bool(left_out)
+    )
 
 
 def _check_compact(template: Template) -> None:

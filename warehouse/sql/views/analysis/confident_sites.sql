@@ -6,7 +6,7 @@ with sites as (
     select
         * exclude (
             template_residue, residue_index, chain, residue_number, insertion_code, residue_name,
-            accession, uniprot_position
+            accession, uniprot_position, symmetry_copy
         ),
         arg_min(chain, template_residue) as chain,
         arg_min(accession, template_residue) as mapped_accession,
