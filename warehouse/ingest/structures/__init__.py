@@ -7,5 +7,13 @@ from warehouse.ingest.structures.parsing import (
     structure_id_of,
 )
 from warehouse.ingest.structures.rows import structure_tables
+from warehouse.ingest.structures.twins import distinct_models
 
-__all__ = ["STRUCTURE_SUFFIXES", "Entry", "parse_structure", "structure_id_of", "structure_tables"]
+__all__ = [
+    "STRUCTURE_SUFFIXES",
+    "Entry",
+    "distinct_models",
+    "parse_structure",
+    "structure_id_of",
+    "structure_tables",
+]

@@ -36,7 +36,7 @@ def symmetry_copies(
     atom_chain = residues.chain[atoms.residue]
     in_protein = residues.is_in_protein[atoms.residue]
     points = {
-        chain: atoms.position[in_protein & (atom_chain == chain)]
+        chain: atoms.position.compress(in_protein & (atom_chain == chain), axis=0)
         for chain in np.unique(residues.chain[residues.is_in_protein]).tolist()
     }
     centres = np.array([xyz.mean(axis=0) for xyz in points.values()])
@@ -47,7 +47,7 @@ def symmetry_copies(
         ]
     )
     order = {chain: index for index, chain in enumerate(points)}
-    occupied = np.sort(_voxels(atoms.position[in_protein]))
+    occupied = np.sort(_voxels(atoms.position.compress(in_protein, axis=0)))
 
     motions = np.empty((0, 4, 4))
     copies = {}

@@ -11,15 +11,12 @@ import gemmi
 import numpy as np
 
 from warehouse.chemistry import AMINO_ACIDS, NAME_OF_LETTER
+from warehouse.ingest.structures import force_fields
 
 PARENTS = tuple(AMINO_ACIDS)
 NO_PARENT = -1
+MAX_STEP = 4.3  # Å between the alpha carbons of bonded residues
 
-# What simulation programs call an amino acid in a given protonation or bonding state.
-_FORCE_FIELD_NAMES = {
-    **dict.fromkeys(("HID", "HIE", "HIP", "HSD", "HSE", "HSP"), "HIS"),
-    **{"CYX": "CYS", "CYM": "CYS", "ASH": "ASP", "GLH": "GLU", "LYN": "LYS"},
-}
 _UNCODED_PARENTS = {"U": "CYS", "O": "LYS"}  # selenocysteine and pyrrolysine
 
 
@@ -35,6 +32,9 @@ def unpack(packed: int | np.integer) -> str:
 
 _STANDARD = np.array([pack(name) for name in PARENTS])
 _STANDARD_ORDER = np.argsort(_STANDARD)
+_ISOLEUCINE = PARENTS.index("ILE")
+_UNKNOWN_ELEMENT = ord("X")
+_TERMINAL_OXYGENS = np.array([pack(name) for name in force_fields.TERMINAL_OXYGENS])
 
 
 class Atoms(NamedTuple):
@@ -58,18 +58,22 @@ class Residues(NamedTuple):
     parent: np.ndarray  # index into `PARENTS`, or `NO_PARENT`
     is_in_protein: np.ndarray
 
-    def confidence(self, atoms: Atoms) -> np.ndarray | None:
-        """Each residue's mean B-factor on pLDDT's scale, unless they cannot be pLDDT."""
-        means = np.add.reduceat(atoms.b_factor, self.first_atom) / np.bincount(atoms.residue)
-        highest = means.max()
-        if means.min() < 0 or not 0 < highest <= 100.001:
-            return None
-        return (means * (100 if highest <= 1 else 1)).astype(np.float32)
+
+def is_entry(structure: gemmi.Structure) -> bool:
+    """Whether it has the header of a released entry, whose names and records need no mending."""
+    info = structure.info
+    return "_exptl.method" in info and "_pdbx_database_status.recvd_initial_deposition_date" in info
+
+
+def is_standard(residues: Residues) -> np.ndarray:
+    """Whether each is one of the twenty amino acids, under the archive's name."""
+    return residues.name == _STANDARD[residues.parent]
 
 
 def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
     del structure[1:]
     structure.add_entity_types()
+    needs_mending = not is_entry(structure)
     flat: Any = gemmi.FlatStructure(structure)
     position = flat.pos.astype(np.float32)
     if not np.abs(position).max() < 1e6:
@@ -88,22 +92,30 @@ def first_model(structure: gemmi.Structure) -> tuple[Atoms, Residues]:
     element = flat.element_names.view(np.uint16).copy()
     # With no element column, only a name's alignment tells calcium from carbon, if it is right.
     is_ion = name == residue_name
+    ions = force_fields.IONS if needs_mending else {}
     for ion in set(name[is_ion].tolist()):
-        if (known := gemmi.Element(unpack(ion))).name.upper() == unpack(ion):
+        symbol = ions.get(unpack(ion), unpack(ion).rstrip("+-").upper())
+        if (known := gemmi.Element(symbol)).name.upper() == symbol:
             element[is_ion & (name == ion)] = pack(known.name)
     atoms = Atoms(
         position, name, element, altloc, residue_name, residue, flat.occ.copy(), flat.b_iso.copy()
     )
 
+    is_atom_record = flat.het_flags[first] != ord("H")
+    parent = _parents(structure, atoms, first, is_atom_record)
+    if needs_mending:
+        _standardize_atoms(atoms, parent)
     is_alpha_carbon = (name == pack("CA")) & ~is_ion
     has_alpha_carbon = np.bincount(residue[is_alpha_carbon], minlength=len(first)) > 0
-    parent = _parents(structure, residue_name[first], flat.het_flags[first] != ord("H"))
     is_polymer = flat.entity_type[first] == gemmi.EntityType.Polymer.value
     is_in_protein = is_polymer & (has_alpha_carbon | (parent != NO_PARENT))
+    # Outside the archive, TER and HETATM records do not say where a polymer ends.
+    if needs_mending and (is_stray := ~is_polymer & (parent != NO_PARENT)).any():
+        is_in_protein |= is_stray & _is_in_peptide(atoms, is_alpha_carbon, is_atom_record)
     residues = Residues(
         first,
         chain[first],
-        _packed(flat.subchains)[first],
+        flat.subchains.view(np.uint64)[first, 0],
         number[first],
         insertion[first],
         residue_name[first],
@@ -118,35 +130,71 @@ def _packed(characters: np.ndarray) -> np.ndarray:
     return characters.view(np.uint64)[:, 0].copy()
 
 
-def _parents(structure: gemmi.Structure, names: np.ndarray, is_atom: np.ndarray) -> np.ndarray:
+def _parents(
+    structure: gemmi.Structure, atoms: Atoms, first: np.ndarray, is_atom_record: np.ndarray
+) -> np.ndarray:
+    names = atoms.residue_name[first]
     places = np.searchsorted(_STANDARD, names, sorter=_STANDARD_ORDER)
     parents = _STANDARD_ORDER.take(places, mode="clip")
     if len(others := np.flatnonzero(_STANDARD[parents] != names)):
         declared = {pack(mod.res_id.name): mod.parent_comp_id for mod in structure.mod_residues}
         of_name = {}
-        pairs = list(zip(names[others].tolist(), is_atom[others].tolist(), strict=True))
-        for name, is_atom_record in pairs:
-            if name not in of_name:
-                of_name[name] = _parent(name, declared.get(name), is_atom_record)
-        parents[others] = [of_name[name] for name, _ in pairs]
+        other_names = names[others].tolist()
+        for name in set(other_names):
+            variant_of = force_fields.amino_acid_of(unpack(name))
+            if variant_of and not force_fields.is_variant(
+                unpack(name),
+                map(unpack, np.unique(atoms.name[atoms.residue_name == name]).tolist()),
+                is_atom_record=bool(is_atom_record[names == name].any()),
+            ):
+                variant_of = None
+            of_name[name] = _parent(name, declared.get(name), variant_of)
+        parents[others] = [of_name[name] for name in other_names]
     return parents.astype(np.int8)
 
 
 @functools.lru_cache(maxsize=10_000)
-def _parent(packed: int, declared: str | None, is_atom_record: bool) -> int:
+def _parent(packed: int, declared: str | None, variant_of: str | None) -> int:
     name = unpack(packed)
     known = gemmi.find_tabulated_residue(name)
     letter = known.one_letter_code.upper() if known and known.is_amino_acid() else ""
-    for parent in (
-        name,
-        declared,
-        _FORCE_FIELD_NAMES.get(name) if is_atom_record else None,
-        NAME_OF_LETTER.get(letter),
-        _UNCODED_PARENTS.get(letter),
-    ):
+    tabulated = (NAME_OF_LETTER.get(letter), _UNCODED_PARENTS.get(letter))
+    for parent in (name, declared, variant_of, *tabulated):
         if parent in AMINO_ACIDS:
             return PARENTS.index(parent)
     return NO_PARENT
+
+
+def _standardize_atoms(atoms: Atoms, parent: np.ndarray) -> None:
+    """Give the atoms of amino acids the archive's names, and the elements that those imply."""
+    is_odd = (atoms.element > 0xFF) | (atoms.element == _UNKNOWN_ELEMENT)
+    is_odd |= (atoms.name == pack("CD")) & (parent == _ISOLEUCINE)[atoms.residue]
+    # A chain's last residue has no atom O if a force field names its two oxygens alike.
+    lacks_oxygen = parent != NO_PARENT
+    lacks_oxygen[atoms.residue[atoms.name == pack("O")]] = False
+    if lacks_oxygen.any():
+        is_odd |= lacks_oxygen[atoms.residue] & np.isin(atoms.name, _TERMINAL_OXYGENS)
+    odd = np.flatnonzero(is_odd)
+    for index in odd[parent[atoms.residue[odd]] != NO_PARENT].tolist():
+        residue_name, written = unpack(atoms.residue_name[index]), unpack(atoms.name[index])
+        amino_acid = PARENTS[parent[atoms.residue[index]]]
+        # A modified residue's own atoms can have any name and element.
+        if amino_acid in (residue_name, force_fields.amino_acid_of(residue_name)) and (
+            standard := force_fields.standard_atom(amino_acid, written)
+        ):
+            atoms.name[index], atoms.element[index] = map(pack, standard)
+
+
+def _is_in_peptide(
+    atoms: Atoms, is_alpha_carbon: np.ndarray, is_atom_record: np.ndarray
+) -> np.ndarray:
+    """For each residue, whether it is in a bonded run that is not all HETATM, as a ligand is."""
+    residue = atoms.residue[is_alpha_carbon]
+    steps = np.linalg.norm(np.diff(atoms.position[is_alpha_carbon], axis=0), axis=1)
+    starts_run = np.ones(len(is_atom_record), bool)
+    starts_run[residue[1:][(steps < MAX_STEP) & (np.diff(residue) == 1)]] = False
+    run = np.cumsum(starts_run)
+    return ((np.bincount(run) > 1) & (np.bincount(run, is_atom_record) > 0))[run]
 
 
 def _check_not_merged(residues: Residues, alpha_carbon_residues: np.ndarray) -> None:

@@ -11,16 +11,23 @@ import numpy as np
 from warehouse.errors import InputError
 from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id, to_pdb_id
-from warehouse.ingest.files import Source, strip_suffixes
+from warehouse.ingest.files import Source, format_suffix, strip_suffixes
 from warehouse.ingest.structures.assemblies import SymmetryCopy, assembly_members, symmetry_copies
+from warehouse.ingest.structures.confidence import looks_like_plddt, residue_plddt
 from warehouse.ingest.structures.header import UniprotSegment, read_header
+from warehouse.ingest.structures.joining import join_parts
+from warehouse.ingest.structures.mmcif import read_mmcif
 from warehouse.ingest.structures.model import Atoms, Residues, first_model
+from warehouse.ingest.structures.pdb import read_pdb
+from warehouse.ingest.unread_formats import UNREAD_FORMATS, not_read
 
-STRUCTURE_SUFFIXES = (".pdb", ".ent", ".cif", ".mmcif")
+MMCIF_SUFFIXES = (".cif", ".mmcif")
+STRUCTURE_SUFFIXES = (".pdb", ".ent", *MMCIF_SUFFIXES)
 MAX_ATOMS = 10_000_000
 
 _MMCIF_START = re.compile(rb"(?:\s*#[^\n]*\n)*\s*data_", re.IGNORECASE)
 _SHORTEST_RECORD = 30  # bytes; a smaller file than so many is not worth counting in
+_BINARY_OPENING = 512  # bytes, in which a zip, a tar and UTF-16 all have a zero
 _ATOM_RECORDS = (b"ATOM", b"HETATM", b"ANISOU")
 
 
@@ -52,11 +59,11 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
         copies = symmetry_copies(structure, atoms, residues)
         assemblies = assembly_members(structure, residues)
     except UnicodeDecodeError as error:
-        raise InputError(path, "a chain, residue or atom name is not ASCII text") from error
+        raise _refusal(path, "a chain, residue or atom name is not ASCII text") from error
     except (RuntimeError, ValueError, IndexError) as error:
-        raise InputError(path, " ".join(str(error).split())) from error
-    is_predicted = header.is_predicted(structure_id, lambda: _is_plddt(atoms, residues))
-    plddt = residues.confidence(atoms) if is_predicted else None
+        raise _refusal(path, " ".join(str(error).split())) from error
+    is_predicted = header.is_predicted(structure_id, lambda: looks_like_plddt(atoms, residues))
+    plddt = residue_plddt(atoms, residues) if is_predicted else None
     if plddt is None:
         plddt = np.full(len(residues.number), np.nan, np.float32)
     geometry = [
@@ -76,32 +83,28 @@ def parse_structure(structure_id: str, path: Path, content: bytes) -> Entry:
     return Entry(row, atoms, residues, plddt, header.uniprot, header.deposited, copies, assemblies)
 
 
+def _refusal(path: Path, cause: str) -> InputError:
+    if (suffix := format_suffix(path.name)) in UNREAD_FORMATS:
+        cause = f"it is {not_read(suffix)}; give it as PDB or mmCIF"
+    return InputError(path, cause)
+
+
 def _parse(text: bytes) -> tuple[gemmi.Structure, gemmi.cif.Block | None]:
     is_mmcif = bool(_MMCIF_START.match(text))
+    if b"\0" in text[:_BINARY_OPENING]:
+        raise ValueError("not a PDB or mmCIF file: it is binary, or text that is not UTF-8")
     _check_not_truncated(text, is_mmcif)
     if len(text) > MAX_ATOMS * _SHORTEST_RECORD:  # refuse before gemmi takes many times the memory
         _check_atom_count(
             text.startswith(_ATOM_RECORDS) + text.count(b"\nATOM") + text.count(b"\nHETATM")
         )
-    block = None
-    try:
-        if is_mmcif:
-            block = gemmi.cif.read_string(text)[0]
-            structure = gemmi.make_structure_from_block(block)
-        else:
-            # Entries of the 1990s have their id and a line number where the element now is.
-            is_legacy = text.startswith(b"HEADER") and text[62:66] == text[72:76] != b"    "
-            structure = gemmi.read_pdb_string(text, max_line_length=72 if is_legacy else 0)
-    except (RuntimeError, ValueError) as error:
-        kind = "mmCIF" if is_mmcif else "PDB"
-        detail = re.sub(r"^(?:string|data):(\d+)\S* ?", r"line \1: ", str(error))
-        raise ValueError(f"truncated or malformed {kind} file ({detail})") from error
-    count = structure[0].count_atom_sites() if len(structure) else 0
-    if count == 0:
+    parts, block = read_mmcif(text) if is_mmcif else (read_pdb(text), None)
+    if not parts:
         if is_mmcif or text.startswith((b"HEADER", b"REMARK", b"CRYST1", b"TITLE")):
             raise ValueError("no atoms: the file is truncated, or holds no macromolecular model")
         raise ValueError("not a PDB or mmCIF file: it has no ATOM records and no data_ block")
-    _check_atom_count(count)
+    structure = join_parts(parts)
+    _check_atom_count(structure[0].count_atom_sites())
     return structure, block
 
 
@@ -125,19 +128,3 @@ def _check_not_truncated(text: bytes, is_mmcif: bool) -> None:
         raise ValueError("the file is truncated: it ends among the atoms, with no TER or END")
     elif before and not tail.endswith(b"\n") and len(last) < min(len(before[-1].rstrip()), 77):
         raise ValueError("the file is truncated: its last atom record stops short")
-
-
-def _is_plddt(atoms: Atoms, residues: Residues) -> bool:
-    """Whether the B-factors behave as pLDDT does, and as refined ones hardly ever do."""
-    values, starts = atoms.b_factor, residues.first_atom
-    if residues.confidence(atoms) is None or len(values) <= 2 * len(starts):
-        return False
-    if len(np.unique(values)) <= len(starts) ** 0.5:
-        return False
-    # AlphaFold 2 gives a residue one value. Later predictors are less sure of a side chain's tip
-    # than of the main chain, whereas a tip's B-factor is the higher one.
-    ends = np.append(starts[1:], len(values)) - 1
-    is_long = ends - starts >= 6
-    is_falling = values[ends[is_long]] < values[starts[is_long] + 1]
-    is_shared = np.array_equal(values[starts][atoms.residue], values)
-    return is_shared or (len(is_falling) >= 20 and is_falling.mean() >= 0.85)
