@@ -1,11 +1,14 @@
 import gzip
+import shutil
 
 import builders
+import gemmi
 import pytest
 from Bio.PDB import PDBParser
 
-from warehouse import BatchError
+from warehouse import BatchError, Warehouse
 from warehouse.ids import to_structure_id
+from warehouse.ingest.structures import parsing
 
 ENTRY = builders.text_of(builders.STRUCTURES / "1a8o.pdb.gz")
 MMCIF = builders.text_of(next(builders.STRUCTURES.glob("*.cif.gz")))
@@ -112,3 +115,41 @@ def test_a_bad_file_is_named_and_harms_nothing(warehouse, tmp_path, name, conten
     path.write_bytes(gzip.compress(ENTRY.encode()) if name.endswith("gz") else ENTRY.encode())
     warehouse.ingest_structures(path)
     assert warehouse.sql("from ingest_errors").is_empty()
+
+
+def test_replace_changes_nothing_if_the_files_read_as_before(warehouse, tmp_path):
+    names = ["1a8o.pdb.gz", "1a7g.cif.gz", "1lcd.pdb.gz"]
+    warehouse.ingest_structures(*(builders.STRUCTURES / name for name in names))
+    moved = [shutil.copy(builders.STRUCTURES / name, tmp_path) for name in names]
+    batch = warehouse.ingest_structures(*moved, replace=True)
+    assert (batch.unchanged, batch.changed, warehouse.store.snapshot().number) == (3, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "misreading"),
+    [
+        ("looks_like_plddt", lambda *_: True),
+        ("symmetry_copies", lambda *_: []),
+        (
+            "read_pdb",
+            lambda text: [gemmi.read_pdb_string(text.replace(b"\nATOM    1", b"\nREMARK  1"))],
+        ),
+    ],
+)
+def test_replace_mends_what_was_misread(warehouse, tmp_path, monkeypatch, name, misreading):
+    paths = [
+        builders.TRYPSIN,
+        builders.STRUCTURES / "1a8o.pdb.gz",
+        builders.STRUCTURES / "3jqh.cif.gz",
+    ]
+    with monkeypatch.context() as patch:
+        patch.setattr(parsing, name, misreading)
+        warehouse.ingest_structures(*paths)
+    warehouse.build("uniprot_mapping")
+    assert warehouse.ingest_structures(*paths).unchanged == 3
+    assert warehouse.ingest_structures(*paths, replace=True).changed > 0
+    (fresh := Warehouse(tmp_path / "fresh", jobs=1)).ingest_structures(*paths)
+    for store in (warehouse, fresh):
+        store.build("uniprot_mapping")
+    for table in ("structures", "residues", "atoms", "symmetry_copies", "uniprot_residues"):
+        builders.assert_same_rows(warehouse, fresh, table)

@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warehouse.errors import InputError
-from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id
-from warehouse.ingest.files import Source, read_bytes
+from warehouse.ingest.files import Source
 from warehouse.ingest.structures import (
     STRUCTURE_SUFFIXES,
     Entry,
-    parse_structure,
+    distinct_models,
     structure_id_of,
     structure_tables,
 )
 from warehouse.loading.batch import Batch
-from warehouse.store import Writer
+from warehouse.loading.rereading import differing_ids
+from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
 from warehouse.store.schema import Table
+from warehouse.store.tables.mappings import CHAIN_MAPPINGS, MAPPED_SEGMENTS
 from warehouse.store.tables.site_models import MATCH_TABLES
 from warehouse.store.tables.sites import SEARCHES
 from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
@@ -51,11 +52,13 @@ class Task(NamedTuple):
     claims: list[Claim]
     origin: str
     replace: bool
+    snapshot: Snapshot | None  # with `replace`: what is stored under the claims' ids
 
 
 class Result(NamedTuple):
     files: list[tuple[Table, DataFile | None]]
     geometry_hashes: dict[str, str]  # of the structures that were written
+    reread: set[str]  # those of them whose files have not changed
     unchanged: int
     failures: list[InputError]
 
@@ -79,7 +82,11 @@ def store_structures(
     stored = {row.pop("structure_id"): Stored(**row) for row in rows.to_pylist()}
     claims = [Claim(name, by_id[name], stored.get(name)) for name in sorted(by_id)]
     parts = split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES)
-    tasks = [Task(writer.root, part, origin, replace) for part in parts]
+    tasks = []
+    for part in parts:
+        ids = [claim.structure_id for claim in part]
+        snapshot = writer.snapshot.narrowed(STRUCTURE_TABLES, ids) if replace else None
+        tasks.append(Task(writer.root, part, origin, replace, snapshot))
 
     all_written: set[str] = set()
     for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
@@ -90,6 +97,8 @@ def store_structures(
             writer.retire(table, "structure_id", revised)
         for table in (*MATCH_TABLES, SEARCHES):
             writer.retire(table, "structure_id", moved)
+        for table in (CHAIN_MAPPINGS, MAPPED_SEGMENTS):  # their content hash would pass as current
+            writer.retire(table, "structure_id", result.reread)
         for table, file in result.files:
             writer.adopt(table, file)
         batch.added += len(written) - len(revised)
@@ -102,44 +111,51 @@ def store_structures(
 
 
 def _load(task: Task) -> Result:
-    entries, unchanged, failures = [], 0, []
+    entries, reread, failures = [], [], []
     for claim in task.claims:
         try:
-            entry = _read_if_changed(claim, task.origin, task.replace)
+            entry = _read_if_needed(claim, task.origin, task.replace)
         except InputError as error:
             failures.append(error)
             continue
         if entry is None:
-            unchanged += 1
-        else:
-            entries.append(entry)
+            continue
+        entries.append(entry)
+        own = (entry.row["content_hash"], task.origin)
+        if claim.stored and (claim.stored.content_hash, claim.stored.origin) == own:
+            reread.append(entry)
+    misread = differing_ids(task.snapshot, reread) if task.snapshot else set()
+    same = {entry.row["structure_id"] for entry in reread} - misread
+    entries = [entry for entry in entries if entry.row["structure_id"] not in same]
     tables = structure_tables(entries) if entries else {}
     files = [(table, write_file(task.root, table, [rows])) for table, rows in tables.items()]
     hashes = {entry.row["structure_id"]: entry.row["geometry_hash"] for entry in entries}
-    return Result(files, hashes, unchanged, failures)
+    unchanged = len(task.claims) - len(entries) - len(failures)
+    return Result(files, hashes, misread, unchanged, failures)
 
 
-def _read_if_changed(claim: Claim, origin: str, replace: bool) -> Entry | None:
+def _read_if_needed(claim: Claim, origin: str, replace: bool) -> Entry | None:
     structure_id, sources, stored = claim
-    path, *rivals = (source.path for source in sources)
-    content = read_bytes(path)
-    if others := [str(rival) for rival in rivals if read_bytes(rival) != content]:
+    file, *rivals = distinct_models(sources)
+    path, content_hash = file.source.path, file.content_hash
+    # Reading a rival's content raises its own error, if that is why it stands apart.
+    if others := [str(rival.source.path) for rival in rivals if rival.content]:
         raise InputError(
             path,
             f"it differs from {' and '.join(others[:5])}, but has the same id, {structure_id}; "
             "rename one, or ingest the folder that holds both",
         )
-    content_hash = hash_bytes(content)
-    is_rival = stored is not None and stored.origin != origin
-    if stored and stored.content_hash == content_hash and not (is_rival and replace):
+    if stored and stored.content_hash == content_hash and not replace:
         return None
-    entry = parse_structure(structure_id, path, content)
-    entry.row.update(content_hash=content_hash, origin=origin, source_path=sources[0].location)
-    if stored and is_rival and not replace:
+    entry = file.entry
+    entry.row.update(content_hash=content_hash, origin=origin, source_path=file.source.location)
+    if not stored or replace:
+        return entry
+    if stored.origin != origin:
         owner = "your own file" if stored.origin == "file" else "an entry that was fetched from"
         raise InputError(path, f"{structure_id} is {owner} {stored.source_path}; use --replace")
     # An archive entry is the same entry wherever its file lies; a `model_0` need not be.
-    if stored and not (replace or archive_id(structure_id) or stored.source_path == str(path)):
+    if not (archive_id(structure_id) or stored.source_path in {str(s.path) for s in sources}):
         raise InputError(
             path,
             f"its id, {structure_id}, belongs to another file, {stored.source_path}; "

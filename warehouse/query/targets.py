@@ -12,6 +12,7 @@ from warehouse.ids import to_structure_id
 from warehouse.ingest.files import Source, find_files, is_path, read_bytes
 from warehouse.ingest.structures import (
     STRUCTURE_SUFFIXES,
+    distinct_models,
     parse_structure,
     structure_id_of,
     structure_tables,
@@ -19,7 +20,9 @@ from warehouse.ingest.structures import (
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
 from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.tasks import run_tasks, split_by_size
 
+COMPARED_BYTES = 48 * 2**20  # in one task
 TABLES = (STRUCTURES, ATOMS, RESIDUES, SYMMETRY_COPIES)
 
 Tables = dict[Table, pa.Table]
@@ -38,7 +41,7 @@ def stored_targets(snapshot: Snapshot, ids: Iterable[str] | None = None) -> list
 
 
 def find_targets(
-    snapshot: Snapshot, names: Sequence[str | os.PathLike[str]]
+    snapshot: Snapshot, names: Sequence[str | os.PathLike[str]], jobs: int | None = 1
 ) -> tuple[list[Target], list[InputError]]:
     """Each name is a file, a folder or, if there is no such path, a stored structure's id."""
     ids = {to_structure_id(str(name)): name for name in names if not is_path(name)}
@@ -50,6 +53,10 @@ def find_targets(
     claims: dict[str, list[Source]] = {}
     for source in sorted(sources):
         claims.setdefault(structure_id_of(source), []).append(source)
+    if contested := [claim for claim in claims.items() if len(claim[1]) > 1]:
+        tasks = list(split_by_size(contested, lambda claim: claim[1][0].size, COMPARED_BYTES))
+        for distinct in run_tasks(_distinct, tasks, description="Comparing files", jobs=jobs):
+            claims |= distinct
     for structure_id, rivals in claims.items():
         # Nothing is stored, so files that share a name can simply go by their paths.
         is_shared = len(rivals) > 1 or structure_id in stored
@@ -58,6 +65,10 @@ def find_targets(
             for source in rivals
         ]
     return sorted(targets, key=lambda target: (target.path is None, target.structure_id)), failures
+
+
+def _distinct(claims: list[tuple[str, list[Source]]]) -> dict[str, list[Source]]:
+    return {name: [file.source for file in distinct_models(rivals)] for name, rivals in claims}
 
 
 def read_targets(
