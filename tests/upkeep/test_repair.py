@@ -15,7 +15,7 @@ FILLED = (
     *("chain_mappings", "mapped_segments", "proteins", "protein_features", "oligomer_labels"),
     *("sequence_features", "protein_clusters", "protein_homologues", "quaternary_scores"),
     *("quaternary_models", "quaternary_model_arrays", "predicted_states", "annotation_rows"),
-    "annotation_columns",
+    *("annotation_columns", "assembly_chains"),
 )
 
 

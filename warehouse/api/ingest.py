@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 class Ingesting(Base):
     @interruptible()
     def ingest_structures(self, *paths: Paths, replace: bool = False) -> "Batch":
-        """Store PDB and mmCIF files; `replace` lets one take the id of an unrelated stored file."""
+        """Store PDB and mmCIF files.
+
+        `replace` reads stored files again, and lets one take the id of an unrelated stored file.
+        """
         from warehouse.loading.structures import load_structures
 
         return self._ingest("structures", load_structures, paths, replace=replace, jobs=self.jobs)

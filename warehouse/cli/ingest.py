@@ -35,7 +35,11 @@ def ingest() -> None:
 
 @ingest.command()
 @paths_argument
-@click.option("--replace", is_flag=True, help="Let a file take the id of another stored file.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Read stored files again, and let a file take the id of another.",
+)
 @jobs_option
 @scheduler_option
 @click.pass_obj

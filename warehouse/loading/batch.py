@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from warehouse.errors import InputError
+from warehouse.ingest.archives import archive_of
 from warehouse.ingest.files import Source, find_files
 from warehouse.progress import track
 from warehouse.store import Writer
@@ -80,7 +82,8 @@ class Batch:
         for failure in self.failures:
             causes.setdefault(failure.path, []).append(failure.cause)
         tried = {source.location for source in self.sources}
-        tried |= {os.path.dirname(path) for path in tried}  # noqa: PTH120  (faster on strings)
+        folders = {os.path.dirname(path) for path in tried}  # noqa: PTH120  (faster on strings)
+        tried |= folders | {str(archive) for name in folders if (archive := archive_of(Path(name)))}
         stored = writer.snapshot.read(INGEST_ERRORS).to_pylist()
         rows = [
             row

@@ -49,7 +49,7 @@ class Request(NamedTuple):
 
 
 def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pa.Table:
-    targets, unfound = find_targets(request.snapshot, structures)
+    targets, unfound = find_targets(request.snapshot, structures, request.jobs)
     is_default = request.min_probability is None and request.top is None
     floor = CONFIDENT if is_default else request.min_probability or 0.0
     rows, failures = _find(request, targets, Selection("predicted_sites", floor, request.top))

@@ -13,7 +13,14 @@ from warehouse.store.schema import Table
 from warehouse.store.tables import TABLES, annotations, mappings, quaternary, sequences, sifts
 from warehouse.store.tables.bookkeeping import INGEST_ERRORS, RELEASES, REMOVALS
 from warehouse.store.tables.sites import CANDIDATES, SEARCHES, SITES, TEMPLATE_ATOMS, TEMPLATES
-from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.store.tables.structures import (
+    ASSEMBLY_CHAINS,
+    ATOMS,
+    CHAINS,
+    RESIDUES,
+    STRUCTURES,
+    SYMMETRY_COPIES,
+)
 from warehouse.upkeep.entries import short_name
 from warehouse.upkeep.manifests import Loss
 from warehouse.upkeep.verify import damaged_files
@@ -26,7 +33,11 @@ _ENTRIES = {
     "annotations": (annotations.ANNOTATION_COLUMNS, annotations.ANNOTATION_ROWS),
 }
 # The tables in which an entry may have no rows at all, so that a loss does not show.
-_DETAILS = {SYMMETRY_COPIES: STRUCTURES, sequences.PROTEIN_FEATURES: sequences.PROTEINS}
+_DETAILS = {
+    SYMMETRY_COPIES: STRUCTURES,
+    ASSEMBLY_CHAINS: STRUCTURES,
+    sequences.PROTEIN_FEATURES: sequences.PROTEINS,
+}
 # Derived tables that share a first key. A step takes rows in one as proof of those in the others.
 _BUILT_TOGETHER = (
     (SEARCHES, CANDIDATES),
@@ -105,15 +116,17 @@ def repair(writer: Writer) -> list[Loss]:
             rows = f"{file.live_rows:,} rows, {file.first} to {file.last}"
             losses.append(Loss(table.name, rows, f"{file.path}: {cause}", _remedy(table)))
     lost = {kind: damage.ids_hit(tables, is_in_one_file=True) for kind, tables in _ENTRIES.items()}
-    doubtful = _without_details(damage)
-    lost["structures"] |= _with_symmetry(damage.left, doubtful.get(STRUCTURES, set()))
+    doubtful: dict[Table, set[str]] = {owner: set() for owner in _DETAILS.values()}
+    for detail, owner in _DETAILS.items():
+        doubtful[owner] |= _without(damage, detail)
+    lost["structures"] |= _with_symmetry(damage.left, _without(damage, SYMMETRY_COPIES))
     for kind, ids in lost.items():
         for table in _ENTRIES[kind]:
             retire_with_dependents(writer, table, ids)
         losses += _name_entries(damage.left, kind, ids)
     for table, ids in doubtful.items():
         _have_read_again(writer, damage.left, table, ids - lost[table.name])
-    writer.retire(RELEASES, "item", lost["structures"] | doubtful.get(STRUCTURES, set()))
+    writer.retire(RELEASES, "item", lost["structures"] | doubtful[STRUCTURES])
     for tables in _BUILT_TOGETHER:
         ids = damage.ids_hit(tables, is_in_one_file=False)
         for table in tables:
@@ -129,13 +142,13 @@ def _remedy(table: Table) -> str:
     return f"ingest {_INGESTED_AS[table]}" if table in _INGESTED_AS else "build"
 
 
-def _without_details(damage: Damage) -> dict[Table, set[str]]:
-    doubtful: dict[Table, set[str]] = {}
-    for detail in _DETAILS.keys() & damage.files.keys():
-        owner, column = _DETAILS[detail], detail.key[0]
-        bare = damage.ids_left(owner, column) - damage.ids_left(detail, column)
-        doubtful.setdefault(owner, set()).update(damage.may_have_held(detail, bare))
-    return doubtful
+def _without(damage: Damage, detail: Table) -> set[str]:
+    """The entries that may have lost their rows of `detail`."""
+    if detail not in damage.files:
+        return set()
+    column = detail.key[0]
+    bare = damage.ids_left(_DETAILS[detail], column) - damage.ids_left(detail, column)
+    return damage.may_have_held(detail, bare)
 
 
 def _with_symmetry(left: Snapshot, ids: set[str]) -> set[str]:

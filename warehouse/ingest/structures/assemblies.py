@@ -15,6 +15,8 @@ MAX_OVERLAP = 0.1
 
 _IDENTITY = np.eye(4)
 
+Assemblies = dict[str, Counter[int]]  # by name: the copies of each protein chain, which is packed
+
 
 class SymmetryCopy(NamedTuple):
     symmetry_copy: int
@@ -67,23 +69,27 @@ def symmetry_copies(
     return [SymmetryCopy(*key, motion) for key, motion in sorted(copies.items())]
 
 
-def assembly_members(structure: gemmi.Structure, residues: Residues) -> dict[int, tuple[str, int]]:
-    """Each protein chain's first assembly, and its number of copies there.
-
-    An assembly is left out if it regroups chains of an earlier one, or names one that was cut out
-    of the file: its members would not add up to it.
-    """
-    members: dict[int, tuple[str, int]] = {}
+def assembly_members(structure: gemmi.Structure, residues: Residues) -> Assemblies:
+    """One that names a chain which was cut out of the file is left out: it would not add up."""
+    members: Assemblies = {}
     pairs = _protein_chains(residues) if len(structure.assemblies) else set()
     present = {chain.name for chain in structure[0]}
     for assembly in structure.assemblies:
         copies: Counter[int] = Counter()
         for generator in assembly.generators:
             copies.update(dict.fromkeys(_named_chains(generator, pairs), len(generator.operators)))
-        is_whole = all(present.issuperset(generator.chains) for generator in assembly.generators)
-        if is_whole and members.keys().isdisjoint(copies):
-            members |= {chain: (assembly.name, count) for chain, count in copies.items()}
+        if all(present.issuperset(generator.chains) for generator in assembly.generators):
+            members.setdefault(assembly.name, copies)
     return members
+
+
+def first_assemblies(assemblies: Assemblies) -> dict[int, tuple[str, int]]:
+    """Each chain's first assembly and its copies there, less those that regroup earlier ones."""
+    first: dict[int, tuple[str, int]] = {}
+    for name, copies in assemblies.items():
+        if first.keys().isdisjoint(copies):
+            first |= {chain: (name, count) for chain, count in copies.items()}
+    return first
 
 
 def _protein_chains(residues: Residues) -> set[tuple[int, int]]:

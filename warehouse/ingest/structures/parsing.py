@@ -12,7 +12,12 @@ from warehouse.errors import InputError
 from warehouse.hashing import hash_bytes
 from warehouse.ids import archive_id, to_pdb_id
 from warehouse.ingest.files import Source, format_suffix, strip_suffixes
-from warehouse.ingest.structures.assemblies import SymmetryCopy, assembly_members, symmetry_copies
+from warehouse.ingest.structures.assemblies import (
+    Assemblies,
+    SymmetryCopy,
+    assembly_members,
+    symmetry_copies,
+)
 from warehouse.ingest.structures.confidence import looks_like_plddt, residue_plddt
 from warehouse.ingest.structures.header import UniprotSegment, read_header
 from warehouse.ingest.structures.joining import join_parts
@@ -39,7 +44,7 @@ class Entry(NamedTuple):
     uniprot: list[UniprotSegment]
     deposited: dict[str, str]  # as in `Header`
     copies: list[SymmetryCopy]
-    assemblies: dict[int, tuple[str, int]]  # by packed chain: its assembly, and its copies there
+    assemblies: Assemblies
 
 
 def structure_id_of(source: Source) -> str:

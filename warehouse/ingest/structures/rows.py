@@ -6,11 +6,19 @@ import numpy as np
 import pyarrow as pa
 
 from warehouse.chemistry import AMINO_ACIDS
+from warehouse.ingest.structures.assemblies import first_assemblies
 from warehouse.ingest.structures.header import UniprotSegment
 from warehouse.ingest.structures.model import NO_PARENT, PARENTS, Atoms, Residues, unpack
 from warehouse.ingest.structures.parsing import Entry
 from warehouse.store.schema import Table
-from warehouse.store.tables.structures import ATOMS, CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.store.tables.structures import (
+    ASSEMBLY_CHAINS,
+    ATOMS,
+    CHAINS,
+    RESIDUES,
+    STRUCTURES,
+    SYMMETRY_COPIES,
+)
 
 # `NO_PARENT` is -1, so it picks the X.
 _LETTERS = np.frombuffer(("".join(AMINO_ACIDS[p].letter for p in PARENTS) + "X").encode(), np.uint8)
@@ -62,12 +70,19 @@ def structure_tables(entries: Sequence[Entry]) -> dict[Table, pa.Table]:
         for structure_id, entry in zip(ids, entries, strict=True)
         for copy in entry.copies
     ]
+    members = [
+        {"structure_id": structure_id, "assembly": name, "chain": unpack(chain), "copies": count}
+        for structure_id, entry in zip(ids, entries, strict=True)
+        for name, chains in entry.assemblies.items()
+        for chain, count in sorted(chains.items())
+    ]
     return {
         STRUCTURES: STRUCTURES.from_records([entry.row for entry in entries]),
         CHAINS: CHAINS.from_records(chain_rows),
         RESIDUES: pa.table(residue_rows),
         ATOMS: pa.table(atom_rows),
         SYMMETRY_COPIES: SYMMETRY_COPIES.from_records(copies),
+        ASSEMBLY_CHAINS: ASSEMBLY_CHAINS.from_records(members),
     }
 
 
@@ -78,7 +93,7 @@ def _describe_chains(
 
     Returns each residue's sequence position, code in `accessions` and UniProt position, or -1.
     """
-    residues = entry.residues
+    residues, assemblies = entry.residues, first_assemblies(entry.assemblies)
     columns = np.full((3, len(residues.name)), -1, np.int32)
     for packed in dict.fromkeys(residues.chain[residues.is_in_protein].tolist()):
         members = np.flatnonzero(residues.is_in_protein & (residues.chain == packed))
@@ -94,7 +109,7 @@ def _describe_chains(
             is_offset = last - first == uniprot_last - uniprot_first
             if is_offset and np.all(residues.insertion[covered] <= ord(" ")):
                 columns[2, covered] = residues.number[covered] - first + uniprot_first
-        assembly, copies = entry.assemblies.get(packed, (None, None))
+        assembly, copies = assemblies.get(packed, (None, None))
         deposited = entry.deposited.get(chain)
         chain_rows.append(
             {

@@ -104,3 +104,16 @@ SYMMETRY_COPIES = Table(
     ),
     references=(STRUCTURES,),
 )
+
+ASSEMBLY_CHAINS = Table(
+    "assembly_chains",
+    "One row per biological assembly that a file gives, and protein chain in it.",
+    ("structure_id", "assembly", "chain"),
+    (
+        STRUCTURE_ID,
+        Column("assembly", "varchar", "The assembly's name in the file"),
+        CHAIN,
+        Column("copies", "integer", "How many times the chain occurs in it"),
+    ),
+    references=(STRUCTURES,),
+)

@@ -1,20 +1,27 @@
 -- One row per protein and biological assembly that a structure file gives it. subunits counts the
 -- protein's copies, a cleaved one once. In a homomer, any other chain is under 30 residues long.
 
-with members as (
+with assembled as (
+    from assembly_chains
+    union
+    -- All that is known of a structure that 0.2.0 has read.
+    select structure_id, assembly, chain, assembly_copies from chains where assembly is not null
+),
+
+members as (
     select
         structure_id,
-        assembly,
+        assembled.assembly,
         chain,
-        assembly_copies,
+        copies as assembly_copies,
         length(sequence) >= 30 as is_long,
         accession,
         coalesce(first_position, 0) as first_position,
         coalesce(last_position, 1000000) as last_position,
         (chain_proteins.first_position + chain_proteins.last_position) // 2 as middle
-    from chains
+    from assembled
+    join chains using (structure_id, chain)
     left join chain_proteins using (structure_id, chain)
-    where assembly is not null
 ),
 
 overlapping as (
