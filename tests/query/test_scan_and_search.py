@@ -171,7 +171,7 @@ def test_the_program_scans_without_loading_data_frame_libraries(demo):
 
 
 @pytest.mark.parametrize(
-    "options", [{"library": "mcsa"}, {"library": "enzymm"}, {"library": "mcsa", "tolerance": 0.5}]
+    "options", [{"library": "mcsa"}, {"library": "enzymm"}, {"library": "mcsa", "tolerance": 1.5}]
 )
 def test_scan_and_the_stored_view_agree_on_any_stored_library(warehouse, tmp_path, options):
     pytest.importorskip("enzymm")

@@ -1,5 +1,7 @@
 """The analysts' views, on copies of urokinase that are annotated in different ways."""
 
+import re
+
 import builders
 import polars as pl
 import pytest
@@ -195,3 +197,17 @@ def test_real_assemblies(warehouse, real_data):
         ("1acb", 1, False),
         ("4cha", 2, True),
     ]
+
+
+def test_every_assembly_of_a_file_is_observed(warehouse, tmp_path):
+    """The authors' monomer comes first, and then the dimer that the crystal shows."""
+    text = builders.text_of(builders.STRUCTURES / "1a8o.pdb.gz")
+    dimer = re.search(r"(?s)REMARK 350 BIOMOLECULE: 1.*BIOMT3   2[^\n]*\n", text)[0]
+    monomer = re.sub(r".*BIOMT\d   2.*\n", "", dimer)
+    both = monomer + dimer.replace("BIOMOLECULE: 1", "BIOMOLECULE: 2")
+    (tmp_path / "both.pdb").write_text(text.replace(dimer, both))
+    warehouse.ingest_structures(tmp_path / "both.pdb")
+    query = "select assembly, subunits from observed_states order by all"
+    assert warehouse.sql(query).rows() == [("1", 1), ("2", 2)]
+    query = "select observed_subunits, all_observed_subunits from protein_states"
+    assert warehouse.sql(query).rows() == [(1, [1, 2])]

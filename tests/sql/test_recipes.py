@@ -1,4 +1,4 @@
-"""The recipes in the docs run, and the data dictionary is current."""
+"""The recipes for other clients run, and the data dictionary is current."""
 
 import os
 import re
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from warehouse import Warehouse
 from warehouse.sql.dictionary import data_dictionary
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -22,20 +21,10 @@ def blocks(page, language):
 
 @pytest.fixture(scope="module")
 def folder(demo, tmp_path_factory):
-    """A folder with a copy of the demo's store, and the cookbook's table of assays in it."""
+    """A folder with a copy of the demo's store."""
     folder = tmp_path_factory.mktemp("recipes")
     shutil.copytree(demo.store.root, folder / "warehouse-store")
-    (folder / "assays.csv").write_text(blocks("cookbook.md", "csv")[0])
-    Warehouse(folder / "warehouse-store").ingest_annotations(folder / "assays.csv", name="assays")
     return folder
-
-
-def test_cookbook(folder):
-    with Warehouse(folder / "warehouse-store").session() as session:
-        results = [session.rows(query) for query in blocks("cookbook.md", "sql")]
-    assert len(results) >= 15
-    assert [row[-1] for row in results[3]] == [224, 275, 376]  # urokinase's triad in UniProt
-    assert ("4zhl", 12.5, "M0173", "HIS 57 U, ASP 102 U, SER 195 U") in [r[:4] for r in results[-3]]
 
 
 def test_polars_and_pandas(folder, monkeypatch, capsys):

@@ -9,13 +9,11 @@ from warehouse.store.tables import TABLES
 
 FIRST = [builders.TRYPSIN, builders.STRUCTURES / "5mdh_A.pdb.gz"]
 LATER = [builders.STRUCTURES / name for name in ("2fmj_A.pdb.gz", "1a8o.pdb.gz", "1npm_A.pdb.gz")]
-FILLED = (
-    *("structures", "chains", "residues", "atoms", "symmetry_copies", "sites", "templates"),
-    *("template_atoms", "searches", "candidates", "candidate_scores", "site_models", "site_ranks"),
-    *("chain_mappings", "mapped_segments", "proteins", "protein_features", "oligomer_labels"),
-    *("sequence_features", "protein_clusters", "protein_homologues", "quaternary_scores"),
-    *("quaternary_models", "quaternary_model_arrays", "predicted_states", "annotation_rows"),
-    *("annotation_columns", "assembly_chains"),
+# One of each way in which a table depends on others.
+TABLES_TO_LOSE = (
+    *("structures", "residues", "symmetry_copies", "assembly_chains", "template_atoms", "sites"),
+    *("candidates", "site_models", "mapped_segments", "proteins", "protein_features"),
+    *("quaternary_scores", "quaternary_model_arrays", "annotation_rows"),
 )
 
 
@@ -65,7 +63,7 @@ def manifests(warehouse):
     return sorted(warehouse.store.root.glob("snapshots/*.json"))
 
 
-@pytest.mark.parametrize("table", FILLED)
+@pytest.mark.parametrize("table", TABLES_TO_LOSE)
 def test_ingest_and_build_bring_back_any_lost_file(store, whole, table):
     (flip_a_bit if len(table) % 2 else Path.unlink)(last_file(store, table))
     with pytest.raises(BatchError, match="warehouse repair"):

@@ -23,7 +23,7 @@ def listed(arguments: Iterable[Any]) -> list[Any]:
     found: list[Any] = []
     for argument in arguments:
         is_one = isinstance(argument, str | os.PathLike) or not isinstance(argument, Iterable)
-        found += [argument] if is_one else argument
+        found.extend([argument] if is_one else argument)
     for wrong in (item for item in found if not isinstance(item, str | os.PathLike)):
         raise WarehouseError(f"expected a path or a name, or a list of them, not {wrong!r}")
     return found

@@ -1,9 +1,16 @@
 -- One row per protein with a predicted, annotated or observed number of subunits. The annotated one
--- is read from its SUBUNIT comment. The observed one is the commonest among its homomeric assemblies.
+-- is read from its SUBUNIT comment. The observed one is the commonest among its homomeric assemblies;
+-- a tie goes to the one that more files list first, which is usually the authors' own.
 
 with counted as (
-    select accession, subunits, count(distinct structure_id) as structure_count
+    select
+        accession,
+        subunits,
+        count(distinct structure_id) as structure_count,
+        count(distinct firsts.structure_id) as first_count
     from observed_states
+    left join (select distinct structure_id, assembly from chains) as firsts
+        using (structure_id, assembly)
     where is_homomer
     group by accession, subunits
 ),
@@ -11,7 +18,7 @@ with counted as (
 observed as (
     select
         accession,
-        arg_max(subunits, (structure_count, subunits)) as observed_subunits,
+        arg_max(subunits, (structure_count, first_count, subunits)) as observed_subunits,
         list_sort(list(subunits)) as all_observed_subunits
     from counted
     group by accession
