@@ -72,6 +72,7 @@ def run(scene: Scene, work: Path, after: float | None = None) -> Ending:
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # `&` would ignore it
     ) as process:
         assert process.stdout is not None
         if scene.is_python:

@@ -104,6 +104,7 @@ def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(de
     clusters = dict(demo.sql("select structure_id, cluster_id from structure_clusters").rows())
     fitted = replace(shipped_ranker(), fitted_on=["5mdh_A"])
     monkeypatch.setattr("warehouse.steps.sites.labelled.shipped_ranker", lambda: fitted)
+    monkeypatch.setattr("warehouse.steps.sites.labelled.was_fitted_on", lambda _: False)
     with demo.session() as session:
         bins = calibration.site_calibration(session)
     labelled = demo.sql(
