@@ -129,7 +129,9 @@ class History:
             self.store.vacuum(keep=1, keep_days=0, full=self.chance.random() < 0.5)
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("N", 3))))
+# Between them, these seeds meet a revised source, removed labels, a removed site template, and a
+# store with nothing but a template.
+@pytest.mark.parametrize("seed", [3, 7])
 def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, seed):
     history = History(tmp_path, seed)
     actions = [name for name in vars(History) if name.startswith("do_")]
