@@ -152,6 +152,10 @@ def test_mcsa_labels_lead_to_the_authors_chains(warehouse, tmp_path, sites_first
     for action in reversed(actions) if sites_first else actions:
         action()
     assert warehouse.sql(PLACED).rows() == [(meant, 1, None)] * 3
+    warehouse.export(tmp_path / "out")
+    for name, chain in (("sites", meant), ("given_sites", given)):
+        for source in (name, f"'{tmp_path / 'out' / name}.parquet'"):
+            assert warehouse.sql(f"select chain from {source}").rows() == [(chain,)] * 3
 
 
 def test_the_chain_in_a_users_table_is_never_guessed(trimer, tmp_path):

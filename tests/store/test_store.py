@@ -10,7 +10,7 @@ import pytest
 from warehouse import InputError, StoreError, Warehouse
 from warehouse.sql.definitions import all_names
 from warehouse.store.snapshot import FORMAT_VERSION
-from warehouse.store.tables import TABLES
+from warehouse.store.tables import SQL_TABLES, TABLES
 from warehouse.store.tables.bookkeeping import INGEST_ERRORS as TABLE
 
 
@@ -123,7 +123,7 @@ def test_every_view_works_on_an_empty_store(warehouse):
 
 def test_stored_files_have_the_declared_types_and_keys(demo):
     with demo.session() as session:
-        for name, table in TABLES.items():
+        for name, table in SQL_TABLES.items():
             described = [(row[0], row[1].lower()) for row in session.rows(f"describe {name}")]
             assert described == [(column.name, column.type) for column in table.columns]
             repeated = f"select 1 from {name} group by {', '.join(table.key)} having count(*) > 1"

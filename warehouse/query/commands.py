@@ -54,14 +54,17 @@ def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pa.T
     floor = CONFIDENT if is_default else request.min_probability or 0.0
     rows, failures = _find(request, targets, Selection("predicted_sites", floor, request.top))
     rows = rows.sort_by([("structure_id", "ascending"), ("rank", "ascending")])
-    if is_default and (doubtful := rows["is_confident"].combine_chunks().false_count):
+    doubtful = is_default and rows["is_confident"].combine_chunks().false_count
+    if doubtful:
         logger.warning(
             "%d left out for a pLDDT under 70; --min-probability 0.5 shows them",
             doubtful,
         )
         rows = rows.filter(rows["is_confident"])
     scanned = len(targets) - len(failures)
-    if len(rows) == 0 and scanned:
+    if len(rows) == 0 and doubtful:
+        logger.info("No confident site found.")
+    elif len(rows) == 0 and scanned:
         logger.info("No site found%s.", f" with a probability of {floor:g} or more" * bool(floor))
     elif scanned > 1:
         logger.info(

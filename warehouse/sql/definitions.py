@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from warehouse.settings import Settings
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
-from warehouse.store.tables import TABLES
+from warehouse.store.tables import SQL_TABLES
 
 # The views whose text depends on the snapshot.
-DATA_VIEWS = (*TABLES, "settings", "builds")
+DATA_VIEWS = (*SQL_TABLES, "settings", "builds")
 
 
 class View(NamedTuple):
@@ -85,7 +85,7 @@ def create_statement(snapshot: Snapshot, name: str) -> str:
 def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
     if name in macros():
         return []
-    columns = TABLES[name].columns if name in TABLES else ()
+    columns = SQL_TABLES[name].columns if name in SQL_TABLES else ()
     return [
         f"comment on view {name} is {literal(_view(snapshot, name).description)}",
         *(
@@ -106,8 +106,8 @@ def _inputs(name: str) -> list[str]:
 
 
 def _view(snapshot: Snapshot, name: str) -> View:
-    if name in TABLES:
-        return View(TABLES[name].grain, _table_query(snapshot, TABLES[name]))
+    if name in SQL_TABLES:
+        return View(SQL_TABLES[name].grain, _table_query(snapshot, SQL_TABLES[name]))
     if name == "settings":
         return View("One row: the snapshot's settings, a struct per section.", _settings(snapshot))
     if name == "builds":

@@ -7,7 +7,7 @@ from warehouse.sql import connect
 from warehouse.sql.definitions import file_views, macros
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
-from warehouse.store.tables import TABLES
+from warehouse.store.tables import SQL_TABLES
 
 _OPENING = """# Tables and views
 
@@ -24,7 +24,7 @@ def data_dictionary() -> str:
             types = (str(kind).lower() for kind in rows.types)
             columns = ", ".join(f"`{c}` {t}" for c, t in zip(rows.columns, types, strict=True))
             parts.append(f"### {name}\n\n{view.description}\n\n{columns}\n")
-    parts += ["## Stored tables\n", *(_section(TABLES[name]) for name in sorted(TABLES))]
+    parts += ["## Stored tables\n", *(_section(SQL_TABLES[name]) for name in sorted(SQL_TABLES))]
     parts.append("## Macros\n")
     for name, macro in macros().items():
         parts.append(f"### {name}{macro.query.partition(' as')[0]}\n\n{macro.description}\n")
@@ -33,7 +33,7 @@ def data_dictionary() -> str:
 
 def _section(table: Table) -> str:
     key = ", ".join(f"`{name}`" for name in table.key)
-    lines = [f"### {table.name}", "", f"{table.grain} Key: {key}.", ""]
+    lines = [f"### {table.sql_name}", "", f"{table.grain} Key: {key}.", ""]
     lines += ["| Column | Type | Meaning |", "|---|---|---|"]
     for name, kind, meaning in table.columns:
         lines.append(f"| `{name}` | {kind} | " + meaning.replace("|", r"\|") + " |")

@@ -15,7 +15,7 @@ from warehouse.sql.connection import Session
 from warehouse.sql.definitions import identifier, literal
 from warehouse.sql.hints import near_misses
 from warehouse.sql.unbuilt import warn_of_unbuilt
-from warehouse.store.tables import TABLES
+from warehouse.store.tables import SQL_TABLES
 from warehouse.tasks import split_by_size
 
 ROW_GROUP_BYTES = 2**24
@@ -23,6 +23,7 @@ RESULT_VIEWS = (
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),
     *("candidate_residues", "site_splits", "site_summary", "chain_proteins", "observed_states"),
     *("quaternary_predictions", "quaternary_splits", "quaternary_summary", "protein_summary"),
+    "sites",
 )
 _OF_ALL_CANDIDATES = (
     "site_predictions",
@@ -41,7 +42,7 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
             raise WarehouseError(f"there is no table or view named {name}. {hint}".strip())
     if folder.is_relative_to(snapshot.root):
         raise InputError(folder, "it is inside the store; export to a folder of its own")
-    stored = [name for name, table in TABLES.items() if snapshot.row_count(table)]
+    stored = [name for name, table in SQL_TABLES.items() if snapshot.row_count(table)]
     own = [name for name in stored if not name.startswith("annotation_")]
     chosen = [name.lower() for name in names] or [*own, *session.annotations, *RESULT_VIEWS]
     if not names:  # an emptied table must replace the file of an earlier export
@@ -67,7 +68,7 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
 
 def _write(session: Session, name: str, path: Path) -> int:
     """Returns the number of rows."""
-    if table := TABLES.get(name):
+    if table := SQL_TABLES.get(name):
         # DuckDB would hold gigabytes of rows back, to keep their order.
         with pq.ParquetWriter(
             path, table.arrow_schema, compression="zstd", use_dictionary=table.text_columns

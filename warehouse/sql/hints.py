@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Collection
 
-from warehouse.store.tables import TABLES
+from warehouse.store.tables import SQL_TABLES
 
 _NO_TABLE = re.compile(r'Table with name "?([^\n]+?)"? does not exist!(\nDid you mean [^\n]*)?')
 _NO_COLUMN = re.compile(r'Referenced column "([^\n"]+)" [^\n]*(\nCandidate bindings[^\n]*)?')
@@ -21,7 +21,7 @@ def with_hints(message: str, names: Callable[[], list[str]]) -> str:
         hint = near_misses(missing[1], names()) or "`show tables` lists them all."
         return message.replace(missing[0], f"There is no table or view named {missing[1]}. {hint}")
     if missing := _NO_COLUMN.search(message):
-        holders = [name for name, table in TABLES.items() if missing[1] in table.column_names]
+        holders = [name for name, table in SQL_TABLES.items() if missing[1] in table.column_names]
         if holders:
             hint = f"\nThere is such a column in {', '.join(holders[:5])}."
             return message.replace(missing[0], missing[0] + hint)

@@ -36,6 +36,8 @@ class Table:
         The columns that identify a row. Files are sorted by the first, and indexed by its range.
     references
         Tables in which each row must have a parent, found by that table's key.
+    renamed
+        Its name in SQL, if a view that builds on it has its own name there.
     """
 
     name: str
@@ -43,6 +45,11 @@ class Table:
     key: tuple[str, ...]
     columns: tuple[Column, ...]
     references: tuple["Table", ...] = ()
+    renamed: str | None = None
+
+    @property
+    def sql_name(self) -> str:
+        return self.renamed or self.name
 
     @property
     def column_names(self) -> list[str]:

@@ -54,7 +54,7 @@ def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Ite
     def count(query: str) -> int:
         return session.rows(f"select count(*) from {query}")[0][0]
 
-    name, key = table.name, [identifier(column) for column in table.key]
+    name, key = table.sql_name, [identifier(column) for column in table.key]
     view = session.execute(f"from {name}")  # `describe` would open the other tables' files too
     described = [(c, str(kind).lower()) for c, kind in zip(view.columns, view.types, strict=True)]
     if described != [(column.name, column.type) for column in table.columns]:
@@ -72,5 +72,5 @@ def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Ite
         yield f"{repeated:,} keys are repeated"
     for parent in (parent for parent in table.references if parent not in unreadable):
         columns = ", ".join(map(identifier, parent.key))
-        if orphans := count(f"{name} anti join {parent.name} using ({columns})"):
+        if orphans := count(f"{name} anti join {parent.sql_name} using ({columns})"):
             yield f"{orphans:,} rows have no row in {parent.name}"

@@ -22,3 +22,4 @@ TABLES: dict[str, Table] = {
     for table in vars(module).values()
     if isinstance(table, Table)
 }
+SQL_TABLES = {table.sql_name: table for table in TABLES.values()}

@@ -18,7 +18,7 @@ _RESIDUE_OR_COPY = (_CHAIN._replace(meaning="Chain id as given; A-2 is a symmetr
 
 SITES = Table(
     "sites",
-    "One row per residue of an annotated site, and role that it has.",
+    "One row per residue of an annotated site, and role that it has, as it was ingested.",
     ("structure_id", "site_id", "chain", "residue_number", "insertion_code", "role"),
     (
         STRUCTURE_ID,
@@ -33,6 +33,7 @@ SITES = Table(
             "source_structure_id", "varchar", "For a site that `build transfer` made: its origin"
         ),
     ),
+    renamed="given_sites",
 )
 
 TEMPLATES = Table(

@@ -2,7 +2,7 @@
 -- more, with the protein of its first residue. ec is the template's and protein_ec the protein's,
 -- from UniProt and SIFTS. ec_status is `has EC`, `no EC`, or `unknown` when neither is loaded for it.
 
-with sites as (
+with confident as (
     select
         * exclude (
             template_residue, residue_index, chain, residue_number, insertion_code, residue_name,
@@ -24,10 +24,10 @@ only_proteins as (
 
 placed as (
     select
-        sites.* exclude (mapped_accession, places),
+        confident.* exclude (mapped_accession, places),
         coalesce(mapped_accession, only_proteins.accession) as accession,
         [if(place[1] = mapped_accession, place[2], null) for place in places] as uniprot_positions
-    from sites
+    from confident
     left join only_proteins using (structure_id, chain)
 ),
 

@@ -2,7 +2,7 @@
 -- matches there shares an EC class (the first digit) with the protein, and `active_site` when the
 -- site has none of the protein's ACT_SITE residues.
 
-with sites as materialized (
+with confident as materialized (
     from confident_sites
 ),
 
@@ -14,7 +14,7 @@ classes as (
 
 other_classes as (
     select candidate_id, flatten(list(digits)) as digits
-    from (select candidate_id, unnest(other_families) as family from sites)
+    from (select candidate_id, unnest(other_families) as family from confident)
     join classes using (family)
     group by candidate_id
 ),
@@ -28,7 +28,7 @@ active_sites as (
 
 conflicts as (
     select candidate_id, 'ec' as kind, ec as predicted, array_to_string(protein_ec, ',') as annotated
-    from sites
+    from confident
     left join other_classes using (candidate_id)
     where ec_status = 'has EC' and ec is not null and not list_has_any(
         list_concat([trim(number)[1] for number in string_split(ec, ',')], digits),
@@ -40,7 +40,7 @@ conflicts as (
         'active_site',
         array_to_string(list_sort(uniprot_positions), ','),
         array_to_string(positions, ',')
-    from sites
+    from confident
     join active_sites using (accession)
     semi join (from chain_proteins where identity is not null)
         using (structure_id, chain, accession)
@@ -61,4 +61,4 @@ select
     probability,
     candidate_id
 from conflicts
-join sites using (candidate_id)
+join confident using (candidate_id)

@@ -7,7 +7,7 @@ with listed as (
     from (
         select distinct
             structure_id, site_id, chain as given_chain, residue_number, insertion_code, residue_name
-        from sites
+        from given_sites
         where evidence = 'literature' and site_id = family and family similar to 'M\d{4}|CSA_.+'
     )
 ),

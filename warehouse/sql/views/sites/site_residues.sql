@@ -1,5 +1,5 @@
 -- One row per row of sites whose structure is stored: its residue there, or the problem with it.
--- chain and symmetry_copy are the structure's, and given_chain is as sites has it.
+-- chain and symmetry_copy are the structure's, and given_chain is as given_sites has it.
 
 with copies as (
     select structure_id, chain_label(chain, symmetry_copy) as given_chain, chain, symmetry_copy
@@ -17,7 +17,7 @@ placed as (
         ),
         coalesce(mcsa_chains.symmetry_copy, copies.symmetry_copy, 1) as symmetry_copy,
         given_chain
-    from (select *, chain as given_chain from sites semi join structures using (structure_id)) as given
+    from (select *, chain as given_chain from given_sites semi join structures using (structure_id)) as given
     left join mcsa_chains using (structure_id, site_id, given_chain)
     left join copies using (structure_id, given_chain)
 )
