@@ -105,8 +105,6 @@ def main(work: Path) -> None:
     ]
     strict = pl.concat([ours.filter(~pl.col("structure_id").is_in(redone)), *again])
     results = [
-        judge("EnzyMM", theirs, families, negatives),
-        judge("scan", ours, families, negatives),
         judge(
             "EnzyMM, without the structure's own templates",
             theirs.filter(~is_own),
@@ -114,6 +112,8 @@ def main(work: Path) -> None:
             negatives,
         ),
         judge("scan, without the structure's own templates", strict, families, negatives),
+        judge("EnzyMM, with them", theirs, families, negatives),
+        judge("scan, with them", ours, families, negatives),
     ]
     show("Misses and false alarms", pl.DataFrame(results))
     show("False alarms of scan", ours.join(negatives, on="structure_id", how="semi")[:, :7])

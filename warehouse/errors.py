@@ -44,7 +44,7 @@ class StoreError(WarehouseError):
 class DamageError(StoreError):
     """A file of the store is lost or damaged."""
 
-    ADVICE = "`warehouse repair` keeps all that is sound, and names what was lost"
+    ADVICE = "`warehouse repair` mends the latest snapshot, and names what was lost"
 
     def __str__(self) -> str:
         return f"{super().__str__()}; {self.ADVICE}"

@@ -204,3 +204,10 @@ def test_an_archive_under_another_name_is_not_half_read(warehouse, tmp_path):
     path = pack(tmp_path / "m.zip", FILES, zipfile.ZIP_STORED).rename(tmp_path / "m.pdb")
     with pytest.raises(BatchError, match="it is binary"):
         warehouse.ingest_structures(path)
+
+
+def test_a_jess_file_in_an_archive_can_be_searched_with(demo, tmp_path):
+    with zipfile.ZipFile(tmp_path / "motifs.zip", "w") as archive:
+        archive.writestr("serine/triad.jess", demo.template("1a0j_A: 57, 102, 195"))
+    best = demo.search(tmp_path / "motifs.zip" / "serine" / "triad.jess", rank_by="rmsd").row(0)
+    assert best[1:3] == ("1a0j_A", "HIS 57 A, ASP 102 A, SER 195 A")

@@ -1,8 +1,12 @@
+import re
+import shlex
 import shutil
 from pathlib import Path
 
 import builders
+import polars as pl
 import pytest
+from services import Archive
 
 from warehouse import BatchError, QueryError, StoreError, Warehouse
 from warehouse.store.tables import TABLES
@@ -88,15 +92,37 @@ def test_it_names_what_is_lost_and_keeps_the_rest(store, run):
         store.sql("select sum(x) from atoms")
     result = run("repair", "--format", "csv")
     assert result.exit_code == 0 and "structures 3;" in result.stderr
-    assert (
-        f"structures,2fmj_A,some of its rows were lost,ingest structures {LATER[0]}"
-        in result.stdout
-    )
+    assert re.search(f"structures,2fmj_A,.*,ingest structures {LATER[0]}", result.stdout)
     assert store.sql("select list(structure_id order by 1) from structures").item().to_list() == [
         "1a0j_A",
         "5mdh_A",
     ]
     assert len(store.sql("from confident_sites")) == 1 and len(store.sql("from notes")) == 1
+
+
+def test_the_printed_remedies_restore_each_entry_under_its_id(warehouse, run, tmp_path):
+    for gene in ("lacZ", "trpA"):
+        builders.write(builders.triad(), tmp_path / "models" / gene / "ranked_0.pdb")
+    Archive(tmp_path / "pdb").release("1abc", builders.mmcif("2fmj_A"))
+    (jess := tmp_path / "motifs" / "proteases" / "triad.jess").parent.mkdir(parents=True)
+    jess.write_text(warehouse.template(builders.TRYPSIN, residues="57, 102, 195"))
+    warehouse.ingest_structures(tmp_path / "models")
+    warehouse.fetch_pdb("1abc", mirror=tmp_path / "pdb")
+    warehouse.ingest_templates(tmp_path / "motifs", tolerance=3)
+    before = Warehouse(shutil.copytree(warehouse.store.root, tmp_path / "before"))
+    for table in ("atoms", "template_atoms"):
+        shutil.rmtree(warehouse.store.root / "tables" / table)
+    losses = warehouse.repair().filter(~pl.col("remedy").str.starts_with("see"))
+    assert losses["lost"].to_list() == [
+        "lacZ/ranked_0",
+        "pdb_00001abc",
+        "trpA/ranked_0",
+        "proteases/triad",
+    ]
+    for words in map(shlex.split, losses["remedy"]):
+        mirror = ["--mirror", tmp_path / "pdb"] * (words[0] == "fetch")
+        assert run(*words, *mirror).exit_code == 0
+    builders.assert_same_tables(warehouse, before)
 
 
 def test_a_sound_store_is_left_alone(store):
@@ -112,7 +138,14 @@ def test_vacuum_does_not_hide_damage(store):
     assert path.exists() and manifests(store) == before
 
 
-@pytest.mark.parametrize("harm", [Path.unlink, lambda path: path.write_text('{"format')])
+@pytest.mark.parametrize(
+    "harm",
+    [
+        Path.unlink,
+        lambda path: path.write_text('{"format'),
+        lambda path: path.write_text(path.read_text().replace('"atoms": [', '"atomr": [')),
+    ],
+)
 @pytest.mark.parametrize("is_only", [False, True])
 def test_the_last_manifest_comes_back_whole(store, whole, harm, is_only):
     if is_only:
@@ -129,8 +162,10 @@ def test_without_a_spare_the_snapshot_before_stands(tmp_path):
     released = Path(__file__).parents[1] / "store" / "format_1"
     old = Warehouse(shutil.copytree(released, tmp_path / "old"), jobs=1)
     expected = old.sql("from atoms order by all", snapshot=3)
-    manifests(old)[-1].unlink()
     manifests(old)[0].write_text("")
+    with pytest.raises(BatchError, match="manifest 1 is damaged"):
+        old.verify()
+    manifests(old)[-1].unlink()
     assert old.repair()["lost"].to_list() == ["snapshot 1", "all changes after snapshot 3"]
     assert old.log()["snapshot"].to_list() == [5, 3, 2]
     old.vacuum(keep=1, keep_days=0)

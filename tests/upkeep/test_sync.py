@@ -182,6 +182,15 @@ def test_an_older_plain_folder_is_refused(warehouse, tmp_path, sign, was_listed)
     assert len(warehouse.sync(mirror=old.root / "data", replace=True)) == 1
 
 
+def test_a_fresh_copy_with_the_same_revision_date_does_not_overrule_the_list(warehouse, tmp_path):
+    old, new = Archive(tmp_path / "old"), Archive(tmp_path / "new")
+    new.release("1aaa", revision("2pcb_B", "2020-01-01"))
+    warehouse.sync(mirror=new.root, scope="archive")
+    old.release("1aaa", revision("1lfm_A", "2020-01-01"))
+    with pytest.raises(WarehouseError, match="later revisions of 1aaa"):
+        warehouse.sync(mirror=old.root / "data")
+
+
 def test_a_later_revision_is_taken_whatever_its_files_time(warehouse, tmp_path):
     archive = Archive(tmp_path / "pdb")
     for name, day in (("1lfm_A", "2020-01-01"), ("2pcb_B", "2021-01-01")):

@@ -23,11 +23,14 @@ class Ingesting(Base):
         return self._ingest("structures", load_structures, paths, replace=replace, jobs=self.jobs)
 
     @interruptible()
-    def ingest_sites(self, *paths: Paths) -> "Batch":
-        """Store tables of annotated sites, one row per residue."""
+    def ingest_sites(self, *paths: Paths, replace: bool = False) -> "Batch":
+        """Store tables of annotated sites, one row per residue.
+
+        A site replaces the stored one of its id. If many residues would go, that needs `replace`.
+        """
         from warehouse.loading.sites import load_sites
 
-        return self._ingest("sites", load_sites, paths)
+        return self._ingest("sites", load_sites, paths, replace=replace)
 
     @interruptible()
     def ingest_templates(

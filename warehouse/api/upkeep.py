@@ -54,11 +54,14 @@ class Upkeep(Ingesting):
         )
 
     @interruptible()
-    def fetch_mcsa(self, *, homologues: bool = False) -> "Batch":
-        """Download and store M-CSA's curated sites and, with `homologues`, inferred ones."""
+    def fetch_mcsa(self, *, homologues: bool = False, replace: bool = False) -> "Batch":
+        """Download and store M-CSA's curated sites and, with `homologues`, inferred ones.
+
+        If the stored sites would lose many residues, that needs `replace`.
+        """
         from warehouse.upkeep.fetch import fetch_mcsa
 
-        return self._load("fetch mcsa", fetch_mcsa, homologues=homologues)
+        return self._load("fetch mcsa", fetch_mcsa, homologues=homologues, replace=replace)
 
     @interruptible()
     def fetch_sifts(self, *, replace: bool = False) -> "Batch":
@@ -157,11 +160,15 @@ class Upkeep(Ingesting):
         """Check checksums, keys and references. Raises `BatchError` if anything is wrong."""
         import polars as pl
 
+        from warehouse.upkeep.manifests import damaged_manifests
         from warehouse.upkeep.verify import verify
 
         self._require_store()
         schema = {"table": pl.String, "files": pl.Int64, "rows": pl.Int64, "problem": pl.String}
-        rows = pl.DataFrame(verify(self._snapshot(snapshot)), schema, orient="row")
+        found = verify(self._snapshot(snapshot))
+        for number in damaged_manifests(self.store):
+            found.append(("snapshots", 1, 0, f"manifest {number} is damaged"))
+        rows = pl.DataFrame(found, schema, orient="row")
         problems = rows.drop_nulls("problem").select("table", "problem").rows()
         if problems:
             failures = [StoreError(f"{table}: {problem}") for table, problem in problems]
@@ -177,7 +184,8 @@ class Upkeep(Ingesting):
         import polars as pl
 
         from warehouse.sql import renew_catalog
-        from warehouse.upkeep.manifests import Loss, mend_manifests
+        from warehouse.upkeep.losses import Loss
+        from warehouse.upkeep.manifests import mend_manifests
         from warehouse.upkeep.repair import repair
 
         self._require_store()

@@ -78,10 +78,11 @@ def alphafold(warehouse: Warehouse, accessions: tuple[str, ...], replace: bool) 
 
 @fetch.command()
 @click.option("--homologues", is_flag=True, help="Also the sites inferred in homologues: 300 MB.")
+@removal_option
 @click.pass_obj
-def mcsa(warehouse: Warehouse, homologues: bool) -> None:
+def mcsa(warehouse: Warehouse, homologues: bool, replace: bool) -> None:
     """The curated catalytic sites of M-CSA."""
-    logger.info("%s", warehouse.fetch_mcsa(homologues=homologues))
+    logger.info("%s", warehouse.fetch_mcsa(homologues=homologues, replace=replace))
 
 
 @fetch.command()

@@ -50,10 +50,11 @@ def structures(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> 
 
 @ingest.command()
 @paths_argument
+@removal_option
 @click.pass_obj
-def sites(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+def sites(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
     """Annotated sites: tables with a row per residue, or M-CSA's own files."""
-    logger.info("%s", warehouse.ingest_sites(*paths))
+    logger.info("%s", warehouse.ingest_sites(*paths, replace=replace))
 
 
 @ingest.command()

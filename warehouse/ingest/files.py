@@ -160,6 +160,14 @@ def is_path(name: str | os.PathLike[str]) -> bool:
     return os.path.exists(path) or bool(archive_of(path))  # noqa: PTH110  (it takes long names)
 
 
+def is_file(name: str | os.PathLike[str]) -> bool:
+    """Whether `name` is a file, or a member of an archive."""
+    path = Path(name).expanduser()
+    if (archive := archive_of(path)) and archive != path:
+        return path.relative_to(archive).as_posix() in list_members(archive)
+    return os.path.isfile(path)  # noqa: PTH113  (it takes long names)
+
+
 def format_suffix(name: str) -> str:
     """`.pdb` for `1ABC.PDB.gz`."""
     _, dot, ending = name.lower().removesuffix(".gz").rpartition(".")

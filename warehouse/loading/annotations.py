@@ -53,12 +53,14 @@ def load_annotations(
     batch = Batch.find("annotations", paths, TABLE_SUFFIXES)
     if len(batch.sources) > 1:
         raise WarehouseError(f"a name takes one file, but {len(batch.sources)} were found")
-    stored = len(writer.snapshot.read(ANNOTATION_ROWS, ["name"], keys=[name]))
+    stored = pl.DataFrame(writer.snapshot.read(ANNOTATION_ROWS, keys=[name]))
 
     def read(source: Source) -> tuple[list[dict], pl.DataFrame]:
         columns, rows = _read(session, source.path, name, layout)
         if not replace:
-            refuse_large_removal(source.path, name, stored - len(rows), stored, writer.operation)
+            refuse_large_removal(
+                source.path, name, _removed(stored, rows), len(stored), writer.operation
+            )
         return columns, rows
 
     with connect(writer.snapshot) as session:
@@ -66,7 +68,7 @@ def load_annotations(
         found = list(batch.read_each(read))
     for _, (columns, rows) in found:
         writer.merge(ANNOTATION_COLUMNS, ANNOTATION_COLUMNS.from_records(columns), by=["name"])
-        _replace_rows(writer, batch, name, rows)
+        _replace_rows(writer, batch, name, stored, rows)
         batch.record_failures(writer)
         writer.commit()
         with connect(writer.snapshot) as session:
@@ -146,13 +148,25 @@ def _columns(name: str, table: Annotations, gives: dict[str | None, list[str]]) 
     ]
 
 
-def _replace_rows(writer: Writer, batch: Batch, name: str, rows: pl.DataFrame) -> None:
+def _removed(stored: pl.DataFrame, new: pl.DataFrame) -> int:
+    """The rows whose ids are all gone or, if that is more, how much shorter the table is."""
+    is_kept = [
+        stored[key].str.to_uppercase().is_in(new[key].str.to_uppercase().implode())
+        for key in ("protein_key", "structure_key", "archive_id")
+    ]
+    has_no_id = pl.all_horizontal(pl.col("protein_key", "structure_key").is_null())
+    kept = stored.filter(pl.any_horizontal(has_no_id, *is_kept))
+    return len(stored) - min(len(kept), len(new))
+
+
+def _replace_rows(
+    writer: Writer, batch: Batch, name: str, stored: pl.DataFrame, rows: pl.DataFrame
+) -> None:
     new = pl.DataFrame(ANNOTATION_ROWS.conform(rows.to_arrow()))
-    stored = pl.DataFrame(writer.snapshot.read(ANNOTATION_ROWS, keys=[name]))
     same = new.join(stored, on=new.columns, how="semi", nulls_equal=True)
-    batch.unchanged, batch.added = len(same), max(len(new) - len(stored), 0)
+    batch.unchanged, batch.removed = len(same), _removed(stored, new)
+    batch.added = len(new) - len(stored) + batch.removed
     batch.changed = len(new) - batch.unchanged - batch.added
-    batch.removed = max(len(stored) - len(new), 0)
     if not len(same) == len(new) == len(stored):
         writer.retire(ANNOTATION_ROWS, "name", [name])
         writer.add(ANNOTATION_ROWS, new.to_arrow())

@@ -1,4 +1,6 @@
-"""An export with fewer columns replaces whole proteins, erasing what a fuller one gave."""
+"""An export with fewer columns replaces whole proteins, erasing what a fuller source gave."""
+
+from collections import Counter
 
 import polars as pl
 
@@ -8,29 +10,57 @@ from warehouse.loading.staging import Staging
 from warehouse.store import Snapshot
 from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
 
+PROTEINS_AT_A_TIME = 50_000
+
+_OPTIONAL = [name for name in PROTEINS.column_names if name not in ("accession", "sequence")]
+
 
 def refuse_poorer_exports(
-    batch: Batch, snapshot: Snapshot, staged: Staging, index: pl.DataFrame
+    batch: Batch, snapshot: Snapshot, staged: Staging, replacing: pl.DataFrame
 ) -> None:
-    """Fail each export in `index` that would take many features, or many values of a column."""
-    exports = index.filter(origin="table")
-    if exports.is_empty() or not snapshot.row_count(PROTEINS):
-        return
-    stored = pl.DataFrame(snapshot.read(PROTEINS, keys=set(exports["accession"])))
-    stored = stored.filter(origin="table")
-    exports = exports.join(stored, on=["accession", "content_hash"], how="anti")
-    for (path,), own in exports.join(stored, on="accession", how="semi").group_by("path"):
-        new = pl.DataFrame(staged.take(own.unique("accession")["row"]))
-        old = stored.join(new, on="accession", how="semi")
-        features = snapshot.read(PROTEIN_FEATURES, ["accession"], keys=set(new["accession"]))
-        lost_features = len(features) - int(new["features"].list.len().sum())
-        losses = {PROTEIN_FEATURES.name: (lost_features, snapshot.row_count(PROTEIN_FEATURES))}
-        for name in PROTEINS.column_names:
-            if (lost := old[name].count() - new[name].count()) > 0:
-                held = pl.DataFrame(snapshot.read(PROTEINS, [name]))[name].count()
-                losses[f"proteins with {name}"] = lost, held
+    """Fail the files that, together, would take many features or many values of a column.
+
+    `replacing` has the rows of the staging index that would replace stored proteins.
+    """
+    lost: Counter[str] = Counter()
+    culprits: dict[str, set[str]] = {}
+    for part in replacing.iter_slices(PROTEINS_AT_A_TIME):
+        new = pl.DataFrame(staged.take(part["row"]))
+        new = _stated(new).with_columns(features=new["features"].list.len())
+        old = part.select("accession").join(
+            _stored(snapshot, set(part["accession"])), "accession", "left", maintain_order="left"
+        )
+        for name in (*_OPTIONAL, "features"):
+            fewer = old[name].cast(pl.Int64) - new[name].cast(pl.Int64)
+            lost[name] += int(fewer.sum())
+            culprits.setdefault(name, set()).update(part["path"].filter(fewer > 0).unique())
+    for name in (name for name in ("features", *_OPTIONAL) if lost[name] > 0):
+        if name == "features":
+            table, held = PROTEIN_FEATURES.name, snapshot.row_count(PROTEIN_FEATURES)
+        else:
+            values = _stated(pl.DataFrame(snapshot.read(PROTEINS, [name])))[name]
+            table, held = f"proteins with a value for {name}", int(values.sum())
         try:
-            for table, (lost, held) in losses.items():
-                refuse_large_removal(path, table, lost, held, "ingest proteins")
+            refuse_large_removal("", table, lost[name], held, "ingest proteins")
         except InputError as error:
-            batch.failures.append(error)
+            failed = {failure.path for failure in batch.failures}
+            batch.failures += [InputError(p, error.cause) for p in sorted(culprits[name] - failed)]
+
+
+def _stored(snapshot: Snapshot, accessions: set[str]) -> pl.DataFrame:
+    rows = pl.DataFrame(snapshot.read(PROTEINS, ["accession", *_OPTIONAL], keys=accessions))
+    features = pl.DataFrame(snapshot.read(PROTEIN_FEATURES, ["accession"], keys=accessions))
+    counts = features.group_by("accession").len("features")
+    stated = _stated(rows).with_columns(rows["accession"])
+    return stated.join(counts, "accession", "left").fill_null(0)
+
+
+def _stated(rows: pl.DataFrame) -> pl.DataFrame:
+    """Whether each cell has a value. A source that lacks a list may give an empty one."""
+    return pl.DataFrame(
+        (column.list.len() > 0).fill_null(False)
+        if column.dtype == pl.List
+        else column.is_not_null()
+        for column in rows
+        if column.name in _OPTIONAL
+    )

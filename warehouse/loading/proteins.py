@@ -66,14 +66,16 @@ def load_proteins(
         index = staged.index()
         _report_left_out(batch, left_out, index)
         refuse_conflicts(batch, index, "accession", "sequence_hash", "sequences")
-        if not replace:
-            refuse_poorer_exports(batch, writer.snapshot, staged, from_good_files(batch, index))
+        if not replace and writer.snapshot.row_count(PROTEINS):
+            entries = _against_stored(writer, from_good_files(batch, index))
+            replacing = entries.filter("is_written", is_new=False)
+            refuse_poorer_exports(batch, writer.snapshot, staged, replacing)
         batch.count(store_proteins(writer, staged, from_good_files(batch, index)))
     return batch
 
 
-def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merged:
-    """Store the staged entries in `index` that are new, or that supersede what is stored."""
+def _against_stored(writer: Writer, index: pl.DataFrame) -> pl.DataFrame:
+    """The best entry of each accession, and whether it `is_new`, `is_written` or `is_overruled`."""
     rank = pl.col("origin").replace_strict(_RANKS, return_dtype=pl.Int8)
     # Of an accession's repeats, the richest and newest wins, whatever the order of the files.
     best = index.sort(rank, "revised_on", "content_hash").unique("accession", keep="last")
@@ -88,9 +90,19 @@ def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merg
     has_news = (pl.col("content_hash") != pl.col("content_hash_stored")) & (
         has_other_sequence | (pl.col("origin") != "labels")
     )
-    warn_of_kept_sequences(both.filter(is_outranked, has_other_sequence), "has more annotation")
-    written = both.filter(is_new | (has_news & ~is_outranked))
-    replaced = written.filter(~is_new)["accession"].to_list()
+    return both.with_columns(
+        is_new=is_new,
+        is_written=is_new | (has_news & ~is_outranked),
+        is_overruled=is_outranked & has_other_sequence,
+    )
+
+
+def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merged:
+    """Store the staged entries in `index` that are new, or that supersede what is stored."""
+    both = _against_stored(writer, index)
+    warn_of_kept_sequences(both.filter("is_overruled"), "has more annotation")
+    written = both.filter("is_written")
+    replaced = written.filter(is_new=False)["accession"].to_list()
     for table in (PROTEINS, PROTEIN_FEATURES):
         writer.retire(table, "accession", replaced)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Iterable
 
 from warehouse.errors import InputError
@@ -9,29 +10,50 @@ from warehouse.ingest.files import Source
 from warehouse.ingest.mcsa import is_mcsa_file, read_mcsa
 from warehouse.ingest.sites import Rows, read_sites
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.loading.batch import Batch
+from warehouse.loading.batch import Batch, refuse_large_removal
 from warehouse.sql import connect
 from warehouse.store import Writer
 from warehouse.store.tables.sites import SITES
 
+Claims = dict[tuple[str, str], tuple[str, Rows]]  # each site's file and rows
+
 logger = logging.getLogger(__name__)
 
 
-def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]]) -> Batch:
+def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool) -> Batch:
     """Add new sites, and replace those that the store has under the same ids."""
     batch = Batch.find("sites", paths, (*TABLE_SUFFIXES, ".json"))
-    sites: dict[tuple[str, str], tuple[str, Rows]] = {}
+    sites: Claims = {}
     for source, found in batch.read_each(_read):
         if clash := next((k for k in found if k in sites and sites[k][1] != found[k]), None):
             cause = f"site {clash[1]} of {clash[0]} differs from the one in {sites[clash][0]}"
             batch.failures.append(InputError(source.path, cause))
         else:
             sites |= {key: (str(source.path), rows) for key, rows in found.items()}
+    if not replace:
+        _refuse_excerpts(writer, batch, sites)
+    failed = {failure.path for failure in batch.failures}
+    sites = {key: site for key, site in sites.items() if site[0] not in failed}
     rows = SITES.from_records([row for _, site in sites.values() for row in site])
     batch.count(writer.merge(SITES, rows, by=SITES.key[:2]))
     writer.commit()
     _warn_of_mismatches(writer, sorted({structure_id for structure_id, _ in sites}))
     return batch
+
+
+def _refuse_excerpts(writer: Writer, batch: Batch, sites: Claims) -> None:
+    """Fail the files whose sites, together, have far fewer residues than the stored ones."""
+    stored = writer.snapshot.read(SITES, SITES.key[:2], keys={name for name, _ in sites})
+    lost: Counter[str] = Counter()
+    for key, size in Counter(zip(*stored.to_pydict().values(), strict=True)).items():
+        if key in sites:
+            lost[sites[key][0]] += max(size - len(sites[key][1]), 0)
+    held = writer.snapshot.row_count(SITES)
+    for path in +lost:
+        try:
+            refuse_large_removal(path, SITES.name, lost.total(), held, writer.operation)
+        except InputError as error:
+            batch.failures.append(error)
 
 
 def _read(source: Source) -> dict[tuple[str, str], Rows]:

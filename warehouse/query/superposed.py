@@ -15,6 +15,7 @@ from warehouse.compute.superposition import superpose
 from warehouse.errors import InputError
 from warehouse.query.targets import Tables, Target, read_targets
 from warehouse.query.templates import Templates
+from warehouse.residue_labels import chain_label
 from warehouse.store import Snapshot
 from warehouse.store.tables.structures import ATOMS, SYMMETRY_COPIES
 
@@ -57,7 +58,7 @@ def _superposed(tables: Tables, template: pl.DataFrame, row: dict[str, Any]) -> 
         if (copy["symmetry_copy"], copy["chain"]) in used:
             chain, motion = own.filter(chain=copy["chain"]), np.reshape(copy["motion"], (3, 4))
             chain = _moved_to(chain, _points(chain) @ motion[:, :3].T + motion[:, 3])
-            name = f"{copy['chain']}-{copy['symmetry_copy']}"
+            name = chain_label(copy["chain"], copy["symmetry_copy"])
             parts.append(chain.with_columns(chain=pl.lit(name), copy=copy["symmetry_copy"]))
     atoms = pl.concat(parts)
     matched = matched.join(atoms, on=["atom_index", "copy"], maintain_order="left")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.errors import InputError, WarehouseError
-from warehouse.ingest.files import is_path
+from warehouse.ingest.files import is_file
 from warehouse.ingest.templates.jess import read_jess
 from warehouse.ingest.templates.library import library_tables
 from warehouse.ingest.templates.template import LimitOptions, Limits, template_tables
@@ -59,7 +59,8 @@ def find_template(
     stored = snapshot.read(TEMPLATES, keys=[name])
     if residues is not None:
         found = _cut(snapshot, name, residues)
-    elif is_path(name) and (path := Path(name).expanduser()).is_file():
+    elif is_file(name):
+        path = Path(name).expanduser()
         found = Templates(*template_tables([read_jess(path, path.name)]))
     elif stored.num_rows:
         found = Templates(

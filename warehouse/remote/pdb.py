@@ -155,7 +155,7 @@ def open_archive(client: Client, mirror: Path | None) -> Archive:
 
 def is_listed(release: str | None) -> bool:
     """Whether it is a time from the archive's list, and not a mirrored file's `time size`."""
-    return release is not None and " " not in release
+    return bool(release) and " " not in str(release)
 
 
 def time_of(release: str) -> str:

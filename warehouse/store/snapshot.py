@@ -13,6 +13,7 @@ from warehouse.store.files import DataFile
 from warehouse.store.leases import Lease
 from warehouse.store.reading import live_rows, may_hold, unretired
 from warehouse.store.schema import Table
+from warehouse.store.spare import read_spare
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -46,7 +47,13 @@ class Snapshot:
     def load(cls, root: Path, number: int) -> "Snapshot":
         """Read a snapshot, which `vacuum` then leaves alone for as long as this object lives."""
         lease = Lease(manifest := manifest_path(root, number))
-        return replace(cls.parse(root, lease.content, manifest), lease=lease)
+        snapshot = cls.parse(root, lease.content, manifest)
+        spare = read_spare(root, number, unless=lease.content)
+        if snapshot.number != number or (
+            spare and cls.parse(root, spare, manifest).tables != snapshot.tables
+        ):
+            raise DamageError(f"{manifest}: damaged manifest (it is not as it was written)")
+        return replace(snapshot, lease=lease)
 
     @classmethod
     def parse(cls, root: Path, text: bytes, manifest: Path) -> "Snapshot":

@@ -207,11 +207,11 @@ class Writer:
 
 def publish(snapshot: Snapshot, before_link: Callable[[], object] = lambda: None) -> None:
     """Write a snapshot's manifest, which commits it."""
-    path, manifest = manifest_path(snapshot.root, snapshot.number), snapshot.to_json()
+    path, manifest = manifest_path(snapshot.root, snapshot.number), snapshot.to_json().encode()
     draft = path.with_name(f"{uuid.uuid4().hex}.tmp")
     sync_folder(snapshot.root / "tables")
     try:
-        with draft.open("w", encoding="utf-8") as stream:
+        with draft.open("wb") as stream:
             stream.write(manifest)
             stream.flush()
             os.fsync(stream.fileno())

@@ -5,6 +5,8 @@ import shutil
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from warehouse.errors import InputError
 from warehouse.ids import to_pdb_id
 from warehouse.ingest.files import Source
@@ -120,6 +122,7 @@ class EntryLoader(NamedTuple):
                 del stored[name]
             if not self.replace:
                 revised = earlier.read(STRUCTURES, ["structure_id", "content_hash"], keys=written)
+                revised = revised.filter(pc.field("content_hash") != "")  # as `repair` leaves it
                 record_removals(
                     writer, "superseded", zip(*revised.to_pydict().values(), strict=True)
                 )

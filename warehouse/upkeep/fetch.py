@@ -8,7 +8,7 @@ from pathlib import Path
 from warehouse.errors import InputError, WarehouseError
 from warehouse.ids import archive_id
 from warehouse.ingest.aaindex import read_aaindex
-from warehouse.ingest.files import Source, is_path
+from warehouse.ingest.files import Source, is_file
 from warehouse.ingest.id_lists import PDB_COLUMNS, UNIPROT_COLUMNS, read_ids, split_ids
 from warehouse.loading.aaindex import load_aaindex
 from warehouse.loading.batch import Batch
@@ -52,7 +52,8 @@ def fetch_swissprot(
             if query
             else uniprot.download_bulk(client, division)
         )
-        batch = load_proteins(writer, [file.path for file in files], replace=False, jobs=jobs)
+        # These are whole entries, so what they lack has really been taken out.
+        batch = load_proteins(writer, [file.path for file in files], replace=True, jobs=jobs)
         if not batch.failures:
             record_releases(
                 writer, "swissprot", [(query or division or "all", release, files[0].url)]
@@ -125,11 +126,13 @@ def fetch_alphafold(writer: Writer, names: Names, *, replace: bool, jobs: int | 
     return batch
 
 
-def fetch_mcsa(writer: Writer, *, homologues: bool) -> Batch:
+def fetch_mcsa(writer: Writer, *, homologues: bool, replace: bool) -> Batch:
     path = "api/homologues_residues.json" if homologues else "api/residues/?format=json"
     name = "homologues.json" if homologues else "residues.json"
     urls = {name: join(writer.settings.sources.mcsa, path)}
-    return _fetch_files(writer, "mcsa", urls, load_sites, Download.read_json)
+    return _fetch_files(
+        writer, "mcsa", urls, partial(load_sites, replace=replace), Download.read_json
+    )
 
 
 def fetch_sifts(
@@ -179,6 +182,7 @@ def _read_names(names: Names, columns: Sequence[str]) -> list[str]:
     """The ids among `names`, and in those that are files. Spaces, commas or line ends part them."""
     words: list[str] = []
     for name in names:
-        is_file = is_path(name) and Path(name).expanduser().is_file()
-        words += read_ids(Path(name).expanduser(), columns) if is_file else split_ids(str(name))
+        words += (
+            read_ids(Path(name).expanduser(), columns) if is_file(name) else split_ids(str(name))
+        )
     return words

@@ -2,31 +2,21 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from warehouse.errors import DamageError
 from warehouse.store import Snapshot, Store
 from warehouse.store.snapshot import manifest_path
-from warehouse.store.spare import last_commit, spare_path
+from warehouse.store.spare import last_commit, read_spare
 from warehouse.store.writer import publish
-
-
-class Loss(NamedTuple):
-    """A row of what `repair` prints."""
-
-    table: str
-    lost: str
-    cause: str
-    remedy: str
+from warehouse.upkeep.losses import Loss
 
 
 def mend_manifests(store: Store) -> Iterator[Loss]:
     """The caller holds the write lock."""
     root, numbers = store.root, store.snapshot_numbers()
     last = max([last_commit(root), *numbers])
-    unreadable = [number for number in numbers if not _is_readable(store, number)]
+    unreadable = damaged_manifests(store)
     readable = [number for number in numbers if number not in unreadable]
     for number in unreadable:
         if number != last:
@@ -34,10 +24,9 @@ def mend_manifests(store: Store) -> Iterator[Loss]:
             yield Loss("snapshots", f"snapshot {number}", "its manifest is damaged", "")
     if last in readable or last == 0:
         return
-    with suppress(OSError, DamageError):
-        spare = Snapshot.parse(root, spare_path(root, last).read_bytes(), spare_path(root, last))
+    if spare := read_spare(root, last):
         _set_aside(root, manifest_path(root, last))
-        publish(spare)
+        publish(Snapshot.parse(root, spare, manifest_path(root, last)))
         yield Loss("snapshots", "nothing", f"manifest {last} was restored from its spare copy", "")
         return
     earlier = store.snapshot(max(readable, default=0))
@@ -55,12 +44,16 @@ def mend_manifests(store: Store) -> Iterator[Loss]:
     )
 
 
-def _is_readable(store: Store, number: int) -> bool:
-    try:
-        store.snapshot(number)
-    except DamageError:
-        return False
-    return True
+def damaged_manifests(store: Store) -> list[int]:
+    damaged = []
+    for number in store.snapshot_numbers():
+        try:
+            Snapshot.load(store.root, number)
+        except FileNotFoundError:
+            continue  # `vacuum` has just removed it
+        except DamageError:
+            damaged.append(number)
+    return damaged
 
 
 def _set_aside(root: Path, path: Path) -> None:

@@ -24,7 +24,8 @@ class Comparison(NamedTuple):
 
     structure_id: str
     path: Path
-    is_time_earlier: bool
+    release: str
+    stored_release: str
     content_hash: str
     revised_on: date | None
     superseded: set[str]
@@ -38,7 +39,7 @@ def refuse_outdated(
     older = [name for name in wanted if is_later(stored.get(name), wanted[name])]
     if isinstance(archive, Mirror):
         undated = {
-            name: time_of(release) < time_of(stored[name] or "")
+            name: (release, stored[name] or "")
             for name, release in wanted.items()
             if name in stored and not (is_listed(release) and is_listed(stored[name]))
         }
@@ -57,13 +58,13 @@ def refuse_outdated(
 
 
 def _with_older_files(
-    snapshot: Snapshot, mirror: Mirror, is_time_earlier: dict[str, bool], jobs: int | None
+    snapshot: Snapshot, mirror: Mirror, releases: dict[str, tuple[str, str]], jobs: int | None
 ) -> list[str]:
     superseded = read_removals(snapshot, "superseded")
     columns = ["structure_id", "content_hash", "revised_on"]
-    rows = snapshot.read(STRUCTURES, columns, keys=is_time_earlier).to_pydict()
+    rows = snapshot.read(STRUCTURES, columns, keys=releases).to_pydict()
     files = [
-        Comparison(name, path, is_time_earlier[name], content, day, superseded.get(name, set()))
+        Comparison(name, path, *releases[name], content, day, superseded.get(name, set()))
         for name, content, day in zip(*rows.values(), strict=True)
         if (path := mirror.path_of(name))
     ]
@@ -87,4 +88,10 @@ def _is_older(file: Comparison) -> bool:
         return False  # it fails by itself when it is loaded
     if revised_on and file.revised_on and revised_on != file.revised_on:
         return revised_on < file.revised_on
-    return content_hash in file.superseded or file.is_time_earlier
+    if content_hash in file.superseded:
+        return True
+    if is_listed(file.release):  # the archive's word goes before the time of some copy
+        return False
+    if revised_on and revised_on == file.revised_on and is_listed(file.stored_release):
+        return True
+    return time_of(file.release) < time_of(file.stored_release)

@@ -1,8 +1,6 @@
 """`repair`: drop the damaged files, and the rows that mean nothing without theirs."""
 
-import shlex
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import pyarrow as pa
 
@@ -10,9 +8,9 @@ from warehouse.loading.removal import dependents, retire_with_dependents
 from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
-from warehouse.store.tables import TABLES, annotations, mappings, quaternary, sequences, sifts
-from warehouse.store.tables.bookkeeping import INGEST_ERRORS, RELEASES, REMOVALS
-from warehouse.store.tables.sites import CANDIDATES, SEARCHES, SITES, TEMPLATE_ATOMS, TEMPLATES
+from warehouse.store.tables import TABLES, annotations, mappings, quaternary, sequences
+from warehouse.store.tables.bookkeeping import RELEASES
+from warehouse.store.tables.sites import CANDIDATES, SEARCHES, TEMPLATE_ATOMS, TEMPLATES
 from warehouse.store.tables.structures import (
     ASSEMBLY_CHAINS,
     ATOMS,
@@ -21,8 +19,7 @@ from warehouse.store.tables.structures import (
     STRUCTURES,
     SYMMETRY_COPIES,
 )
-from warehouse.upkeep.entries import short_name
-from warehouse.upkeep.manifests import Loss
+from warehouse.upkeep.losses import Loss, lost_entries, lost_file
 from warehouse.upkeep.verify import damaged_files
 
 # By what `ingest` calls it: the tables in each of which an entry has rows, all in one file.
@@ -54,16 +51,8 @@ _BUILT_TOGETHER = (
         quaternary.QUATERNARY_MODEL_PROTEINS,
     ),
 )
-_INGESTED_AS = {
-    **{table: kind for kind, tables in _ENTRIES.items() for table in tables},
-    **{detail: owner.name for detail, owner in _DETAILS.items()},
-    **dict.fromkeys(
-        (sifts.SIFTS_UNIPROT, sifts.SIFTS_EC, sifts.SIFTS_CATH, sifts.CATH_DOMAINS), "sifts"
-    ),
-    SITES: "sites",
-    sequences.OLIGOMER_LABELS: "labels",
-    sequences.AAINDEX: "aaindex",
-}
+_REMOVED = "removed, as some of its rows were lost"
+_KEPT = "kept, but it may lack assemblies or symmetry copies"
 
 
 class Damage:
@@ -112,9 +101,7 @@ def repair(writer: Writer) -> list[Loss]:
     losses = []
     for table, causes in damage.files.items():
         writer.drop(table, causes)
-        for file, cause in causes.items():
-            rows = f"{file.live_rows:,} rows, {file.first} to {file.last}"
-            losses.append(Loss(table.name, rows, f"{file.path}: {cause}", _remedy(table)))
+        losses += [lost_file(table, file, cause) for file, cause in causes.items()]
     lost = {kind: damage.ids_hit(tables, is_in_one_file=True) for kind, tables in _ENTRIES.items()}
     doubtful: dict[Table, set[str]] = {owner: set() for owner in _DETAILS.values()}
     for detail, owner in _DETAILS.items():
@@ -123,9 +110,12 @@ def repair(writer: Writer) -> list[Loss]:
     for kind, ids in lost.items():
         for table in _ENTRIES[kind]:
             retire_with_dependents(writer, table, ids)
-        losses += _name_entries(damage.left, kind, ids)
+        if kind != "proteins":  # only some of those can be named, so their file's range stands
+            losses += lost_entries(damage.left, kind, _ENTRIES[kind][0], ids, _REMOVED)
     for table, ids in doubtful.items():
         _have_read_again(writer, damage.left, table, ids - lost[table.name])
+    kept = doubtful[STRUCTURES] - lost["structures"]
+    losses += lost_entries(damage.left, "structures", STRUCTURES, kept, _KEPT)
     writer.retire(RELEASES, "item", lost["structures"] | doubtful[STRUCTURES])
     for tables in _BUILT_TOGETHER:
         ids = damage.ids_hit(tables, is_in_one_file=False)
@@ -134,12 +124,6 @@ def repair(writer: Writer) -> list[Loss]:
     for step in writer.snapshot.steps:
         writer.mark_unfinished(step)
     return losses
-
-
-def _remedy(table: Table) -> str:
-    if table in (INGEST_ERRORS, RELEASES, REMOVALS):
-        return ""
-    return f"ingest {_INGESTED_AS[table]}" if table in _INGESTED_AS else "build"
 
 
 def _without(damage: Damage, detail: Table) -> set[str]:
@@ -162,19 +146,3 @@ def _have_read_again(writer: Writer, left: Snapshot, table: Table, ids: set[str]
     rows = left.read(table, keys=ids).drop_columns("content_hash").sort_by(table.key[0])
     writer.retire(table, table.key[0], ids)
     writer.add(table, rows.append_column("content_hash", pa.repeat("", len(rows))))
-
-
-def _name_entries(left: Snapshot, kind: str, ids: set[str]) -> Iterator[Loss]:
-    head = _ENTRIES[kind][0]
-    rows = {row[head.key[0]]: row for row in left.read(head, keys=ids).to_pylist()}
-    for name in sorted(ids):
-        yield Loss(kind, name, "some of its rows were lost", _way_back(kind, name, rows.get(name)))
-
-
-def _way_back(kind: str, name: str, row: dict[str, Any] | None) -> str:
-    origin, path = (row and row.get(column) for column in ("origin", "source_path"))
-    if origin in ("pdb", "alphafold"):
-        return f"fetch {origin} {short_name(name)}"
-    if origin == "sites":
-        return "build"
-    return shlex.join(["ingest", kind, *([str(path)] if path else [])])
