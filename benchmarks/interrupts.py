@@ -140,6 +140,7 @@ def main(work: Path, presses: int = 50) -> None:
                 delays += press(scene, work / "interrupted", count, chance)
             where = "Python" if is_python else "command line"
             rows.append((command, where, len(delays), pl.Series(delays).median(), max(delays)))
+            print(f"{command}, {where}: all ended cleanly", file=sys.stderr)
     names = ["command", "interface", "clean_endings", "median_seconds", "longest_seconds"]
     show("From Ctrl-C to the end", pl.DataFrame(rows, names, orient="row"), decimals=2)
 

@@ -25,6 +25,12 @@ except KeyboardInterrupt:
     Hits.__new__ = make
     print(warehouse.search("triad")["residues"].item())
 """
+IN_WORKERS = """
+import signal
+from warehouse.tasks import run_tasks
+is_blocked = lambda _: signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+print(list(run_tasks(is_blocked, [1, 2], description="", jobs=2)))
+"""
 ENDLESS = "select sum(hash(range)) from range(1e15::bigint)"
 
 
@@ -61,6 +67,11 @@ def test_in_the_search(warehouse, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=usual_signals)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout == "HIS 57 A, ASP 102 A, SER 195 A\n"
+
+
+def test_workers_are_deaf_to_it_from_their_start():
+    done = subprocess.run([sys.executable, "-c", IN_WORKERS], capture_output=True, text=True)
+    assert done.stdout == "[True, True]\n"
 
 
 def usual_signals():

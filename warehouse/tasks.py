@@ -81,7 +81,8 @@ def run_tasks(
     cluster = _cluster.get()
     if len(first) < 2 or jobs == 1 or (cluster is None and core_count(jobs) == 1):
         return track(map(work, tasks), description, total)
-    pool = cluster or _local_pool(core_count(jobs))
+    with Hold():
+        pool = cluster or _local_pool(core_count(jobs))
     return track(_run_in_pool(work, tasks, pool), description, total)
 
 
@@ -163,6 +164,9 @@ def _deaf_children() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # or the first worker's start does, which unblocks the signal
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
