@@ -83,7 +83,8 @@ def run(scene: Scene, work: Path, after: float | None = None) -> Ending:
         started = time.perf_counter()
         word = process.stdout.readline()
         seconds = time.perf_counter() - started
-        result, messages = process.communicate(timeout=300)
+        result = process.stdout.read()  # `communicate` would miss what `readline` has buffered
+        _, messages = process.communicate(timeout=300)
     was_interrupted = word == "interrupted\n" or messages.endswith("Aborted!\n")
     assert process.returncode == (was_interrupted and not scene.is_python), messages
     assert not any(sign in messages for sign in ("Traceback", "Error", "Exception", "leak")), (
@@ -114,7 +115,7 @@ def press(scene: Scene, work: Path, count: int, chance: random.Random) -> list[f
     delays: list[float] = []
     while len(delays) < count:
         ending = run(scene, work, chance.uniform(STARTUP_SECONDS, whole.seconds))
-        assert ending.result == whole.result
+        assert ending.result == whole.result, (ending, whole)
         delays += [ending.seconds] * ending.was_interrupted
     return delays
 

@@ -11,8 +11,7 @@ def run() -> None:
     try:
         with interruptible():
             from warehouse.cli import OWN_PROCESS, main
-
-            main(prog_name="warehouse", obj=OWN_PROCESS)
+        main(prog_name="warehouse", obj=OWN_PROCESS)
     except KeyboardInterrupt:
         sys.exit("\nAborted!")
     finally:

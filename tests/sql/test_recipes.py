@@ -38,9 +38,10 @@ def test_polars_and_pandas(folder, monkeypatch, capsys):
 def test_notebook(folder):
     nbclient, nbformat = map(pytest.importorskip, ("nbclient", "nbformat"))
     cell = nbformat.v4.new_code_cell(blocks("clients.md", "python")[2])
-    client = nbclient.NotebookClient(nbformat.v4.new_notebook(cells=[cell]), timeout=120)
-    (done,) = client.execute(cwd=str(folder)).cells
-    assert "M0173" in done.outputs[-1].data["text/html"]
+    cells = [cell, nbformat.v4.new_code_cell("Warehouse().scan('1a0j_A')")]
+    client = nbclient.NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=120)
+    for done in client.execute(cwd=str(folder)).cells:
+        assert "M0173" in done.outputs[-1].data["text/html"]
 
 
 @pytest.mark.skipif(not shutil.which("duckdb", path=PATH), reason="needs the DuckDB CLI")

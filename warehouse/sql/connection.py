@@ -157,7 +157,9 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
         if threads:
             config["threads"] = threads
         with duckdb.connect(config=config) as connection, stopping(connection.interrupt):
-            connection.execute("set enable_progress_bar = false")
+            # In a notebook without ipywidgets the bar is off, and setting that is an error.
+            if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
+                connection.execute("set enable_progress_bar = false")
             session = Session(connection, snapshot)
             try:
                 yield session
