@@ -7,6 +7,11 @@ from click.testing import CliRunner
 from warehouse import Warehouse
 from warehouse.cli import main
 
+WITHOUT_CATALOG = tuple(
+    f"tests/{name}"
+    for name in ("compute", "ingest", "loading", "query", "steps", "upkeep/test_any_history")
+)
+
 
 @pytest.fixture
 def warehouse(tmp_path):
@@ -35,6 +40,13 @@ def private_cache(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("WAREHOUSE_STORE", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_needless_catalog(request, monkeypatch):
+    """Writing `catalog.duckdb` takes longer than most tests of readers and steps do."""
+    if request.node.nodeid.startswith(WITHOUT_CATALOG):
+        monkeypatch.setattr("warehouse.sql.renew_catalog", lambda _: None)
 
 
 @pytest.fixture(scope="session")
