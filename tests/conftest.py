@@ -45,7 +45,8 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def no_needless_catalog(request, monkeypatch):
     """Writing `catalog.duckdb` takes longer than most tests of readers and steps do."""
-    if request.node.nodeid.startswith(WITHOUT_CATALOG):
+    is_needed = request.node.get_closest_marker("reads_catalog")
+    if request.node.nodeid.startswith(WITHOUT_CATALOG) and not is_needed:
         monkeypatch.setattr("warehouse.sql.renew_catalog", lambda _: None)
 
 

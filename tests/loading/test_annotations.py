@@ -164,6 +164,7 @@ def test_a_key_column_may_start_with_a_digit(warehouse, write, spelling):
     assert warehouse.sql("select accession from mine").item() == "P00001"
 
 
+@pytest.mark.reads_catalog
 def test_parquet_keeps_its_types_and_odd_text_stays_text(warehouse, tmp_path):
     odd = ["'); drop view atoms; --", '<script>"é', "=1+1", "a, [b]", "NULL"]
     rows = pl.DataFrame({'it\'s "x"': odd, "select": [odd] * 5, "pair": [{"a b": 0.1}] * 5})
