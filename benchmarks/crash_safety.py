@@ -3,6 +3,7 @@
 python -m benchmarks.crash_safety [KILLS]
 """
 
+import logging
 import os
 import random
 import shutil
@@ -163,6 +164,7 @@ def check_and_finish(scene: Scene, store: Path) -> None:
 
 
 def main(kills: int = 200) -> None:
+    logging.getLogger("warehouse").setLevel(logging.ERROR)  # the readers see unbuilt structures
     chance, landed, queries = random.Random(0), Counter[str](), 0
     with work_folder() as folder:
         shutil.rmtree(work := folder / "crashes", ignore_errors=True)

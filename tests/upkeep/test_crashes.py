@@ -49,3 +49,9 @@ def test_a_dead_worker_is_an_error_that_says_what_to_do():
     with pytest.raises(WarehouseError, match="a worker process died"):
         list(run_tasks(os._exit, [1, 1], description="", jobs=2))
     assert sorted(run_tasks(abs, [-1, -2], description="", jobs=2)) == [1, 2]
+
+
+def test_a_worker_whose_parent_was_killed_while_it_started_ends_too():
+    script = "import time, warehouse.tasks as t; t._follow_parent(-1); time.sleep(60)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (1, "", "")
