@@ -8,7 +8,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def prepare_for_array_work() -> None:
-    # Libraries make some 250,000 objects as they load, and none of them is garbage.
+    # Libraries make many objects as they load, and none of them is garbage.
     gc.set_threshold(400_000)
     # glibc would hand each large array back to the system, and fault the next one in page by page.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):

@@ -189,7 +189,6 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if (
-        sys.platform != "win32" or os.getppid() == parent
-    ):  # Windows starts workers through a launcher
+    # Windows starts workers through a launcher.
+    if sys.platform != "win32" or os.getppid() == parent:
         threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -29,7 +29,7 @@ class Analysing(Ingesting):
         """Make a CSV, TSV, Excel or Parquet table the view `name`, in place of any earlier one.
 
         The view gains `accession` from a column of proteins' ids, and `structure_id` and `pdb_id`
-        from a column of structures' ids. A table much shorter than the earlier one needs `replace`.
+        from a column of structures' ids. Losing over a tenth of the earlier rows needs `replace`.
         The other options are for when the guess is wrong.
         """
         from warehouse.loading.annotations import Layout, load_annotations

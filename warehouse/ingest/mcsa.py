@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from warehouse.errors import InputError
 from warehouse.ids import to_structure_id
+from warehouse.ingest.delimited import Row
 from warehouse.ingest.files import format_suffix, read_text
-from warehouse.ingest.sheets import Row, open_sheets
+from warehouse.ingest.sheets import open_sheets
 from warehouse.ingest.sites import Rows, mcsa_family
 from warehouse.ingest.tabular import Field, field_positions, normal_name, read_rows, whole_number
 from warehouse.residue_labels import chain_label, without_copy
@@ -161,9 +162,8 @@ def _literature_residues(path: Path) -> Iterator[Residue]:
 def _curated_residues(path: Path) -> Iterator[Residue]:
     """The file has a row for each function of a residue."""
     functions: dict[tuple, set[str]] = {}
-    for line, (family, pdb_id, kind, name, chain, number, location, function) in _curated_rows(
-        path
-    ):
+    for line, cells in _curated_rows(path):
+        family, pdb_id, kind, name, chain, number, location, function = cells
         if kind.lower() == "residue":
             try:
                 key = (family.upper(), pdb_id, chain, _number(number), name, location)

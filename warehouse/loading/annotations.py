@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.errors import WarehouseError
+from warehouse.errors import InputError, WarehouseError
 from warehouse.ingest.annotations import Annotations, read_annotations, unused_name
-from warehouse.ingest.files import Source
 from warehouse.ingest.tabular import TABLE_SUFFIXES, means_nothing
 from warehouse.loading.annotation_keys import bare_id, find_key_columns, split_chain
-from warehouse.loading.batch import Batch, refuse_large_removal
+from warehouse.loading.batch import Batch, why_not_removed
 from warehouse.sql import Session, connect, definitions
 from warehouse.store import Writer
 from warehouse.store.tables.annotations import ANNOTATION_COLUMNS, ANNOTATION_ROWS
@@ -53,22 +52,17 @@ def load_annotations(
     batch = Batch.find("annotations", paths, TABLE_SUFFIXES)
     if len(batch.sources) > 1:
         raise WarehouseError(f"a name takes one file, but {len(batch.sources)} were found")
-    stored = pl.DataFrame(writer.snapshot.read(ANNOTATION_ROWS, keys=[name]))
-
-    def read(source: Source) -> tuple[list[dict], pl.DataFrame]:
-        columns, rows = _read(session, source.path, name, layout)
-        if not replace:
-            refuse_large_removal(
-                source.path, name, _removed(stored, rows), len(stored), writer.operation
-            )
-        return columns, rows
-
     with connect(writer.snapshot) as session:
         _check_name(session, name)
-        found = list(batch.read_each(read))
-    for _, (columns, rows) in found:
+        found = list(batch.read_each(lambda source: _read(session, source.path, name, layout)))
+    for source, (columns, rows) in found:
+        stored = pl.DataFrame(writer.snapshot.read(ANNOTATION_ROWS, keys=[name]))
+        removed = _removed(stored, rows)
+        if not replace and (cause := why_not_removed(name, removed, len(stored), writer.operation)):
+            batch.failures.append(InputError(source.path, cause))
+            continue
         writer.merge(ANNOTATION_COLUMNS, ANNOTATION_COLUMNS.from_records(columns), by=["name"])
-        _replace_rows(writer, batch, name, stored, rows)
+        _replace_rows(writer, batch, name, stored, rows, removed)
         batch.record_failures(writer)
         writer.commit()
         with connect(writer.snapshot) as session:
@@ -160,11 +154,11 @@ def _removed(stored: pl.DataFrame, new: pl.DataFrame) -> int:
 
 
 def _replace_rows(
-    writer: Writer, batch: Batch, name: str, stored: pl.DataFrame, rows: pl.DataFrame
+    writer: Writer, batch: Batch, name: str, stored: pl.DataFrame, rows: pl.DataFrame, removed: int
 ) -> None:
     new = pl.DataFrame(ANNOTATION_ROWS.conform(rows.to_arrow()))
     same = new.join(stored, on=new.columns, how="semi", nulls_equal=True)
-    batch.unchanged, batch.removed = len(same), _removed(stored, new)
+    batch.unchanged, batch.removed = len(same), removed
     batch.added = len(new) - len(stored) + batch.removed
     batch.changed = len(new) - batch.unchanged - batch.added
     if not len(same) == len(new) == len(stored):

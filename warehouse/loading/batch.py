@@ -21,16 +21,14 @@ MOST_REMOVED_SHARE = 0.1
 FEW_ROWS = 5
 
 
-def refuse_large_removal(
-    path: str | os.PathLike[str], table: str, removed: int, stored: int, command: str
-) -> None:
-    """For a file that would remove rows unasked. `command` is the one that takes --replace."""
-    if removed > max(FEW_ROWS, MOST_REMOVED_SHARE * stored):
-        raise InputError(
-            path,
-            f"it would remove {removed:,} of the {stored:,} rows of {table}, so it was not stored; "
-            f"if that is meant, use `{command} --replace`",
-        )
+def why_not_removed(table: str, removed: int, stored: int, command: str) -> str | None:
+    """Why to refuse a file that removes so many rows unasked. `command` takes --replace."""
+    if removed <= max(FEW_ROWS, MOST_REMOVED_SHARE * stored):
+        return None
+    return (
+        f"it would remove {removed:,} of the {stored:,} rows of {table}, so it was not stored; "
+        f"if that is meant, use `{command} --replace`"
+    )
 
 
 @dataclass

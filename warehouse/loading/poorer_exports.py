@@ -5,7 +5,7 @@ from collections import Counter
 import polars as pl
 
 from warehouse.errors import InputError
-from warehouse.loading.batch import Batch, refuse_large_removal
+from warehouse.loading.batch import Batch, why_not_removed
 from warehouse.loading.staging import Staging
 from warehouse.store import Snapshot
 from warehouse.store.tables.sequences import PROTEIN_FEATURES, PROTEINS
@@ -40,11 +40,9 @@ def refuse_poorer_exports(
         else:
             values = _stated(pl.DataFrame(snapshot.read(PROTEINS, [name])))[name]
             table, held = f"proteins with a value for {name}", int(values.sum())
-        try:
-            refuse_large_removal("", table, lost[name], held, "ingest proteins")
-        except InputError as error:
+        if cause := why_not_removed(table, lost[name], held, "ingest proteins"):
             failed = {failure.path for failure in batch.failures}
-            batch.failures += [InputError(p, error.cause) for p in sorted(culprits[name] - failed)]
+            batch.failures += [InputError(p, cause) for p in sorted(culprits[name] - failed)]
 
 
 def _stored(snapshot: Snapshot, accessions: set[str]) -> pl.DataFrame:

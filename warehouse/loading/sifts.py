@@ -9,7 +9,7 @@ import polars as pl
 from warehouse.errors import InputError
 from warehouse.ingest.sifts import read_sifts
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.loading.batch import Batch, refuse_large_removal
+from warehouse.loading.batch import Batch, why_not_removed
 from warehouse.store import Writer
 from warehouse.store.schema import Table
 from warehouse.store.writer import Merged
@@ -21,13 +21,11 @@ def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]], *, repla
     for source, (table, rows) in batch.read_each(lambda source: read_sifts(source.path)):
         found.setdefault(table, []).append((source.path, rows))
     for table, ((path, rows), *rivals) in found.items():
-        try:
-            if rivals:
-                cause = f"{rivals[0][0]} would also replace {table.name}; ingest one of them"
-                raise InputError(path, cause)
+        if rivals:
+            cause = f"{rivals[0][0]} would also replace {table.name}; ingest one of them"
+            batch.failures.append(InputError(path, cause))
+        else:
             _replace_table(writer, batch, table, path, rows, replace)
-        except InputError as error:
-            batch.failures.append(error)
     return batch
 
 
@@ -37,9 +35,10 @@ def _replace_table(
     stored = pl.DataFrame(writer.snapshot.read(table))
     added = len(rows.join(stored, on=table.key, how="anti"))
     removed = len(stored) - (len(rows) - added)
-    if not replace:
-        command = "ingest sifts" if writer.operation.startswith("ingest") else "fetch sifts"
-        refuse_large_removal(path, table.name, removed, len(stored), command)
+    command = "ingest sifts" if writer.operation.startswith("ingest") else "fetch sifts"
+    if not replace and (cause := why_not_removed(table.name, removed, len(stored), command)):
+        batch.failures.append(InputError(path, cause))
+        return
     same = len(rows.join(stored, on=table.column_names, how="semi", nulls_equal=True))
     writer.overwrite(table, rows.to_arrow())
     batch.count(Merged(added, len(rows) - added - same, same))

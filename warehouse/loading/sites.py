@@ -10,7 +10,7 @@ from warehouse.ingest.files import Source
 from warehouse.ingest.mcsa import is_mcsa_file, read_mcsa
 from warehouse.ingest.sites import Rows, read_sites
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.loading.batch import Batch, refuse_large_removal
+from warehouse.loading.batch import Batch, why_not_removed
 from warehouse.sql import connect
 from warehouse.store import Writer
 from warehouse.store.tables.sites import SITES
@@ -49,11 +49,8 @@ def _refuse_excerpts(writer: Writer, batch: Batch, sites: Claims) -> None:
         if key in sites:
             lost[sites[key][0]] += max(size - len(sites[key][1]), 0)
     held = writer.snapshot.row_count(SITES)
-    for path in +lost:
-        try:
-            refuse_large_removal(path, SITES.name, lost.total(), held, writer.operation)
-        except InputError as error:
-            batch.failures.append(error)
+    if cause := why_not_removed(SITES.name, lost.total(), held, writer.operation):
+        batch.failures += [InputError(path, cause) for path in +lost]
 
 
 def _read(source: Source) -> dict[tuple[str, str], Rows]:

@@ -23,17 +23,8 @@ from warehouse.store.schema import Table
 from warehouse.store.tables.mappings import CHAIN_MAPPINGS, MAPPED_SEGMENTS
 from warehouse.store.tables.site_models import MATCH_TABLES
 from warehouse.store.tables.sites import SEARCHES
-from warehouse.store.tables.structures import (
-    ASSEMBLY_CHAINS,
-    ATOMS,
-    CHAINS,
-    RESIDUES,
-    STRUCTURES,
-    SYMMETRY_COPIES,
-)
+from warehouse.store.tables.structures import STRUCTURE_TABLES, STRUCTURES
 from warehouse.tasks import run_tasks, split_by_size
-
-STRUCTURE_TABLES = (STRUCTURES, CHAINS, RESIDUES, ATOMS, SYMMETRY_COPIES, ASSEMBLY_CHAINS)
 
 # About half a million atoms: large enough for fast scans, and small enough to balance the load.
 TASK_BYTES = 48 * 2**20

@@ -10,12 +10,7 @@ from warehouse.ingest.files import Source, format_suffix, open_text
 from warehouse.ingest.sheets import BINARY_SUFFIXES
 from warehouse.ingest.sites import Rows, read_template_residues
 from warehouse.ingest.tabular import TABLE_SUFFIXES
-from warehouse.ingest.templates.cutting import (
-    CUT_TABLES,
-    AtomsByResidue,
-    atoms_by_residue,
-    cut_template,
-)
+from warehouse.ingest.templates.cutting import AtomsByResidue, atoms_by_residue, cut_template
 from warehouse.ingest.templates.jess import JESS_SUFFIXES, read_jess
 from warehouse.ingest.templates.library import read_library
 from warehouse.ingest.templates.template import LimitOptions, Template, template_tables
@@ -23,7 +18,7 @@ from warehouse.loading.batch import Batch
 from warehouse.store import Snapshot, Writer
 from warehouse.store.tables.site_models import MATCH_TABLES, SITE_MODELS
 from warehouse.store.tables.sites import TEMPLATE_ATOMS, TEMPLATES
-from warehouse.store.tables.structures import STRUCTURES
+from warehouse.store.tables.structures import GEOMETRY_TABLES, STRUCTURES
 from warehouse.store.writer import Merged
 
 STRUCTURES_AT_A_TIME = 200
@@ -83,7 +78,7 @@ def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:
     found: dict[tuple, Rows] = {}
     for start in range(0, len(ids), STRUCTURES_AT_A_TIME):
         keys = set(ids[start : start + STRUCTURES_AT_A_TIME])
-        tables = {t: snapshot.read(t, keys=keys, encoded=t.text_columns) for t in CUT_TABLES}
+        tables = {t: snapshot.read(t, keys=keys, encoded=t.text_columns) for t in GEOMETRY_TABLES}
         found |= atoms_by_residue(tables, [r for r in residues if r["structure_id"] in keys])
     return found
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from warehouse.chemistry import AMINO_ACIDS
 from warehouse.errors import WarehouseError
-from warehouse.ingest.sites import Rows, name_and_role, parse_role
+from warehouse.ingest.sites import Rows, name_and_role, parse_role, residue_key
 from warehouse.query.residue_spellings import Reading, range_ends, readings
 from warehouse.residue_labels import WILDCARD_ROLES, chain_label, residue_label
 
@@ -120,5 +120,5 @@ def _distinct(found: Rows) -> list[Rows]:
     """One for each place. The protein's residues go before ligands that are numbered like them."""
     places: dict[tuple, Rows] = {}
     for row in [row for row in found if row["sequence_position"]] or found:
-        places.setdefault((row["chain"], row["residue_number"], row["insertion_code"]), [row])
+        places.setdefault(residue_key(row), [row])
     return list(places.values())

@@ -19,11 +19,11 @@ from warehouse.ingest.structures import (
 )
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
-from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.store.tables.structures import ATOMS, GEOMETRY_TABLES, RESIDUES, STRUCTURES
 from warehouse.tasks import run_tasks, split_by_size
 
 COMPARED_BYTES = 48 * 2**20  # in one task
-TABLES = (STRUCTURES, ATOMS, RESIDUES, SYMMETRY_COPIES)
+TABLES = (STRUCTURES, *GEOMETRY_TABLES)
 
 Tables = dict[Table, pa.Table]
 

@@ -14,10 +14,7 @@ from warehouse.upkeep.entries import short_name
 
 # The tables that `build` does not fill, or not alone.
 _REMEDIES = {
-    **dict.fromkeys(
-        (table for table in vars(structures).values() if isinstance(table, Table)),
-        "see the rows of structures",
-    ),
+    **dict.fromkeys(structures.STRUCTURE_TABLES, "see the rows of structures"),
     **dict.fromkeys((sites.TEMPLATES, sites.TEMPLATE_ATOMS), "see the rows of templates"),
     **dict.fromkeys(
         (annotations.ANNOTATION_COLUMNS, annotations.ANNOTATION_ROWS), "see the rows of annotations"

@@ -13,7 +13,7 @@ from warehouse.loading.removal import read_removals
 from warehouse.remote.pdb import Archive, Mirror, is_later, is_listed, time_of
 from warehouse.store import Snapshot
 from warehouse.store.tables.structures import STRUCTURES
-from warehouse.tasks import run_tasks
+from warehouse.tasks import run_tasks, split_by_size
 from warehouse.upkeep.entries import some_of, stored_releases
 
 FILES_PER_TASK = 500
@@ -68,7 +68,7 @@ def _with_older_files(
         for name, content, day in zip(*rows.values(), strict=True)
         if (path := mirror.path_of(name))
     ]
-    tasks = [files[at : at + FILES_PER_TASK] for at in range(0, len(files), FILES_PER_TASK)]
+    tasks = list(split_by_size(files, lambda _: 1, FILES_PER_TASK))
     results = run_tasks(_older, tasks, description="Comparing revisions", jobs=jobs)
     return [name for names in results for name in names]
 

@@ -21,8 +21,6 @@ from warehouse.residue_labels import chain_label, without_copy
 from warehouse.store.schema import Table
 from warehouse.store.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
 
-CUT_TABLES = (ATOMS, RESIDUES, SYMMETRY_COPIES)
-
 # Jess match modes. An atom and its twin, as OD1 and OD2, are all that share their position.
 _BY_NAME, _BY_POSITION, _BY_NAME_IN_ANY_RESIDUE = 0, 8, 100
 _IDENTITY = ["structure_id", "chain", "residue_number", "insertion_code"]

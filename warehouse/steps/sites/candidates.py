@@ -15,14 +15,19 @@ from warehouse.store import Snapshot, Writer
 from warehouse.store.files import DataFile, write_file
 from warehouse.store.tables.site_models import MATCH_TABLES
 from warehouse.store.tables.sites import CANDIDATES, SEARCHES, TEMPLATE_ATOMS, TEMPLATES
-from warehouse.store.tables.structures import ATOMS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
+from warehouse.store.tables.structures import (
+    ATOMS,
+    GEOMETRY_TABLES,
+    RESIDUES,
+    STRUCTURES,
+    SYMMETRY_COPIES,
+)
 from warehouse.tasks import run_tasks, split_by_size
 
 if TYPE_CHECKING:
     from warehouse.compute.search import Searcher, StructureBatch
 
 TASK_ATOMS = 400_000
-GEOMETRY_TABLES = (ATOMS, RESIDUES, SYMMETRY_COPIES)
 
 
 class Task(NamedTuple):

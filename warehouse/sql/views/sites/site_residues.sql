@@ -17,7 +17,9 @@ placed as (
         ),
         coalesce(mcsa_chains.symmetry_copy, copies.symmetry_copy, 1) as symmetry_copy,
         given_chain
-    from (select *, chain as given_chain from given_sites semi join structures using (structure_id)) as given
+    from (
+        select *, chain as given_chain from given_sites semi join structures using (structure_id)
+    ) as given
     left join mcsa_chains using (structure_id, site_id, given_chain)
     left join copies using (structure_id, given_chain)
 )
