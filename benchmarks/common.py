@@ -13,7 +13,10 @@ from typing import NamedTuple
 import polars as pl
 
 from warehouse import Warehouse
-from warehouse.cli.tables import format_table
+from warehouse.cli.text_table import format_table
+from warehouse.compute.search import Searcher, StructureBatch
+from warehouse.sites.ranker.features import Describer
+from warehouse.sites.ranker.network import shipped_ranker
 
 
 def data_folder() -> Path:
@@ -58,6 +61,13 @@ class Stopwatch:
     def __exit__(self, *_: object) -> None:
         self.cpu += time.process_time() - self._started[0]
         self.wall += time.perf_counter() - self._started[1]
+
+
+def search_and_score(searcher: Searcher, batch: StructureBatch) -> None:
+    """The search, and each match's probability."""
+    describer = Describer(searcher.templates, batch)
+    for rows in searcher.search(batch, []):
+        shipped_ranker().probabilities(describer.features(rows))
 
 
 def show(title: str, rows: pl.DataFrame, decimals: int = 4) -> None:

@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from benchmarks.common import work_folder
 from warehouse import Warehouse
-from warehouse.hashing import hash_values
+from warehouse.basics.hashing import hash_values
 
 SAMPLE = Path(__file__).parents[1] / "data"
 COMMANDS = ("ingest", "build", "sync", "vacuum")
@@ -30,13 +30,13 @@ COMPARED = ("structures", "chains", "residues", "atoms", "candidates", "releases
 # reports when its imports are done, since a kill before then tests nothing.
 DRIVER = """
 import duckdb, polars, pyarrow.parquet
-import warehouse.loading.structures, warehouse.steps.sites.candidates, warehouse.upkeep.sync
+import warehouse.sites.matching.candidates, warehouse.upkeep.sync
 import warehouse.cli
 from warehouse.__main__ import run
 warehouse.store.writer.CHECKPOINT_SECONDS = 0
-warehouse.loading.structures.TASK_BYTES = 400_000
-warehouse.steps.sites.candidates.TASK_ATOMS = 6_000
-warehouse.upkeep.entries.ENTRIES_PER_COMMIT = 3
+warehouse.ingest.loading.structures.TASK_BYTES = 400_000
+warehouse.sites.matching.rewriting.TASK_ATOMS = 6_000
+warehouse.ingest.fetching.entries.ENTRIES_PER_COMMIT = 3
 print(flush=True)
 run()
 """

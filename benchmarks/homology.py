@@ -16,11 +16,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import data_folder
+from warehouse.basics.process import core_count
 from warehouse.compute.homology import align, cluster, find_homologues
 from warehouse.compute.homology.alignment import align_pairs
 from warehouse.compute.homology.sequences import pack
 from warehouse.compute.homology.statistics import MAX_EVALUE, evalues
-from warehouse.compute.homology.threads import thread_count
 
 POOL = "prokaryotic_homo_oligomers"
 
@@ -74,7 +74,7 @@ def recall() -> None:
     packed = pack(sequences)
     a, b = np.triu_indices(len(sequences), 1)
     with measured(f"exhaustive, {len(a)} pairs"):
-        truth = align_pairs(packed, packed, a, b, thread_count(None))
+        truth = align_pairs(packed, packed, a, b, core_count(None))
 
     # Hidden among unrelated sequences, the subset meets the settings for large inputs.
     rng = np.random.default_rng(1)

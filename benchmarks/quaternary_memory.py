@@ -16,8 +16,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.common import data_folder
-from warehouse.oligomers import state_name
-from warehouse.steps.quaternary.predictor import PROTEINS_PER_BATCH
+from warehouse.basics.oligomers import state_name
+from warehouse.quaternary.predictor import PROTEINS_PER_BATCH
 
 ENTRIES, LABELLED = 570_000, 30_000
 LIMIT_MB = 8_000

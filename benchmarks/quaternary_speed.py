@@ -20,10 +20,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import data_folder
 from warehouse import Warehouse
-from warehouse.compute.quaternary.feature_sets import FEATURE_SETS, FeatureSet
-from warehouse.compute.quaternary.features import Scale, Sequences, feature_matrix
-from warehouse.compute.quaternary.folds import cross_validate
-from warehouse.compute.quaternary.svm import Svm
+from warehouse.quaternary.methods.feature_sets import FEATURE_SETS, FeatureSet
+from warehouse.quaternary.methods.features import Scale, Sequences, feature_matrix
+from warehouse.quaternary.methods.folds import cross_validate
+from warehouse.quaternary.methods.svm import Svm
 
 COST = 1000.0
 JACKKNIFE_SAMPLE, SCREEN_SAMPLE, FEATURE_SAMPLE = 40, 20, 200

@@ -14,16 +14,22 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from benchmarks.common import Stopwatch, data_folder, run_warehouse, show, work_folder
+from benchmarks.common import (
+    Stopwatch,
+    data_folder,
+    run_warehouse,
+    search_and_score,
+    show,
+    work_folder,
+)
 from benchmarks.weekly_sync import replicated_mirror
 from warehouse import Warehouse
 from warehouse.compute.search import Searcher, StructureBatch, TemplateSet
-from warehouse.compute.sites.ranker import ranked_candidates
-from warehouse.ingest.files import read_bytes
-from warehouse.ingest.structures import parse_structure, structure_tables
-from warehouse.ingest.templates.library import library_tables
-from warehouse.steps.sites import STEPS as SITE_STEPS
-from warehouse.store.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
+from warehouse.ingest.formats.files import read_bytes
+from warehouse.ingest.formats.structures import parse_structure, structure_tables
+from warehouse.ingest.formats.templates.library import library_tables
+from warehouse.ingest.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
+from warehouse.sites.steps import STEPS as SITE_STEPS
 
 # The work, its size, its seconds, and its peak memory in GB.
 Rows = Iterator[tuple[str, int, float, float | None]]
@@ -33,7 +39,7 @@ def search_seconds(templates: TemplateSet, batch: StructureBatch) -> float:
     searcher, times = Searcher(templates), []
     for _ in range(2):
         with Stopwatch() as watch:
-            list(ranked_candidates(searcher, batch, []))
+            search_and_score(searcher, batch)
         times.append(watch.cpu)
     return min(times)
 

@@ -14,12 +14,13 @@ import pyarrow.compute as pc
 from benchmarks.common import data_folder, show, work_folder
 from training.holdout import split_structures
 from warehouse import Warehouse
-from warehouse.ids import to_structure_id
-from warehouse.ingest.templates.library import library_tables
-from warehouse.query.commands import Request, scan
-from warehouse.query.templates import scan_templates
-from warehouse.settings import SearchSettings
+from warehouse.basics.ids import to_structure_id
+from warehouse.enzymes.scan import scan
+from warehouse.ingest.formats.templates.library import library_tables
+from warehouse.sites.search.request import Request
+from warehouse.sites.search.templates import scan_templates
 from warehouse.store import Snapshot
+from warehouse.store.settings import SearchSettings
 
 EDGES = pl.Series([0.25, 0.5, 0.9, 0.99])  # of the bands of probability
 
@@ -130,7 +131,7 @@ def scan_without_own(path: Path, structure_id: str) -> pl.DataFrame:
     others = templates.rows.filter(pc.field("source_structure_id") != structure_id)
     unset = dict.fromkeys(("top", "min_probability", "superposed", "report"))
     request = Request(snapshot, SearchSettings(), templates._replace(rows=others), jobs=1, **unset)
-    return pl.DataFrame(scan(request, [path]))
+    return scan(request, [path])
 
 
 if __name__ == "__main__":

@@ -11,12 +11,11 @@ import gemmi
 import pyarrow as pa
 import pyjess
 
-from benchmarks.common import Stopwatch, data_folder
+from benchmarks.common import Stopwatch, data_folder, search_and_score
 from warehouse.compute.search import Searcher, StructureBatch, TemplateSet
-from warehouse.compute.sites.ranker import ranked_candidates
-from warehouse.ingest.structures import parse_structure, structure_tables
-from warehouse.ingest.templates.library import library_folder, library_tables
-from warehouse.store.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
+from warehouse.ingest.formats.structures import parse_structure, structure_tables
+from warehouse.ingest.formats.templates.library import library_folder, library_tables
+from warehouse.ingest.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
 
 BATCH = 100
 
@@ -67,7 +66,7 @@ def run_ours(
     with plain:
         found = list(searcher.search(StructureBatch(*inputs), []))
     with ranked:
-        list(ranked_candidates(searcher, StructureBatch(*inputs), []))
+        search_and_score(searcher, StructureBatch(*inputs))
     best: Best = {}
     for part in found:
         for row in part.select(["structure_id", "template_id", "rmsd"]).to_pylist():

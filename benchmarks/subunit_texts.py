@@ -13,7 +13,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.common import data_folder
-from warehouse.compute.quaternary.subunit_text import read_subunits
+from warehouse.quaternary.methods.subunit_text import read_subunits
 
 TARGET = 0.99
 

@@ -13,10 +13,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import Stopwatch, paper_store, work_folder
-from warehouse.compute.sites.dsds import CLASS_COST, fit_dsds
-from warehouse.compute.sites.models import MATCH_COLUMNS, Matches
-from warehouse.compute.sites.wmd import EPSILON, ROUNDS, best_weights, squared_deviations
-from warehouse.steps.sites.labelled import (
+from warehouse.sites.methods.dsds import CLASS_COST, fit_dsds
+from warehouse.sites.methods.models import MATCH_COLUMNS, Matches
+from warehouse.sites.methods.wmd import EPSILON, ROUNDS, best_weights, squared_deviations
+from warehouse.sites.study.labelled import (
     read_candidates,
     read_splits,
     read_templates,

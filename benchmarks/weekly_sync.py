@@ -17,7 +17,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.common import Run, data_folder, run_warehouse, show, work_folder
-from warehouse.remote.pdb import HOLDINGS, REMOVED, entry_paths
+from warehouse.ingest.remote.pdb import HOLDINGS, REMOVED, entry_paths
 
 
 class MirrorFolder:

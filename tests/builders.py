@@ -10,8 +10,9 @@ import polars as pl
 from polars.testing import assert_frame_equal
 from scipy.spatial.transform import Rotation
 
-from warehouse.store.tables import TABLES
+from warehouse.subjects import SCHEMA
 
+TABLES = {table.name: table for table in SCHEMA.tables}
 STRUCTURES = Path(__file__).parents[1] / "data" / "structures"
 TRYPSIN = STRUCTURES / "1a0j_A.pdb.gz"
 TEMPLATE_HEADER = "template_id,family,structure_id,chain,residue_number,residue_name,role\n"

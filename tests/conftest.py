@@ -3,13 +3,14 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from services import Archive, Server
 
 from warehouse import Warehouse
 from warehouse.cli import main
 
 WITHOUT_CATALOG = tuple(
     f"tests/{name}"
-    for name in ("compute", "ingest", "loading", "query", "steps", "upkeep/test_any_history")
+    for name in ("compute", "ingest", "mapping", "quaternary", "sites", "upkeep/test_any_history")
 )
 
 
@@ -47,7 +48,7 @@ def no_needless_catalog(request, monkeypatch):
     """Writing `catalog.duckdb` takes longer than most tests of readers and steps do."""
     is_needed = request.node.get_closest_marker("reads_catalog")
     if request.node.nodeid.startswith(WITHOUT_CATALOG) and not is_needed:
-        monkeypatch.setattr("warehouse.sql.renew_catalog", lambda _: None)
+        monkeypatch.setattr("warehouse.sql.catalog.renew_catalog", lambda _: None)
 
 
 @pytest.fixture(scope="session")
@@ -69,3 +70,19 @@ def run(tmp_path):
         return CliRunner().invoke(main, words, input=input, catch_exceptions=False)
 
     return invoke
+
+
+@pytest.fixture
+def server(tmp_path, warehouse, monkeypatch):
+    """A server on loopback, which `warehouse` takes for every service."""
+    monkeypatch.setenv("no_proxy", "*")
+    with Server(tmp_path / "served") as running:
+        warehouse.store.root.mkdir()
+        (warehouse.store.root / "warehouse.toml").write_text(running.settings())
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def archive(server):
+    return Archive(server.root)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from types import SimpleNamespace
 
-from warehouse.store.tables import TABLES
+from builders import TABLES
 
 UROKINASE = "pdb_00004zhl"
 
@@ -34,8 +34,12 @@ class Answers:
         return [SimpleNamespace(**row) for row in rows]
 
     def physical_sites(self):
-        columns = "structure_id candidate_id template_id residues rmsd probability residue_indexes"
+        columns = "structure_id candidate_id template_id residues rmsd residue_indexes"
+        scored = self.read("site_probabilities", "candidate_id", "probability")
+        probabilities = {row.candidate_id: row.probability for row in scored}
         for rows in grouped(self.read("candidates", *columns.split()), "structure_id").values():
+            for row in rows:
+                row.probability = probabilities[row.candidate_id]
             taken, families, sites = set(), defaultdict(set), []
             for row in sorted(rows, key=lambda r: (-r.probability, r.rmsd, r.candidate_id)):
                 row.template = self.templates[row.template_id]

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from warehouse.compute.quaternary.features import AMINO_ACIDS
+from warehouse.quaternary.methods.features import AMINO_ACIDS
 
 SETTINGS = "[quaternary]\nfolds = 3\nrepeats = 2\n"
 

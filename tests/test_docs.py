@@ -4,11 +4,13 @@ import importlib
 import re
 import shlex
 import shutil
+import tomllib
 from pathlib import Path
 
+import msgspec
 import pytest
 
-from warehouse.settings import Settings, read_settings
+from warehouse.store.settings import Settings, read_settings
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,20 +30,31 @@ def checkout(demo, tmp_path, monkeypatch):
 
 
 def test_the_readmes_commands(checkout, run):
-    for line in blocks("README.md", "sh")[1].splitlines():
+    lines = blocks("README.md", "sh")[1].splitlines()
+    expected = [
+        r"1npm_A +1 +M0173 .*HIS 57 A, ASP 102 A, SER 195 A",
+        r"2fmj_A +HIS 57 A, ASP 102 A, SER 195 A",
+        r"confident_sites +One row per",
+        r"1npm_A +M0173 +HIS 57 A",
+        r"P00722 +homotetramer",
+        r"\A\Z",
+    ]
+    for line, pattern in zip(lines, expected, strict=True):
         result = run(*shlex.split(line, comments=True)[1:], store="warehouse-store")
         assert result.exit_code == 0, result.stderr
-        assert len(result.stdout.splitlines()) > 2 or (checkout / "report.html").exists()
+        assert re.search(pattern, result.stdout), line
+    assert "HIS 57 A, ASP 102 A, SER 195 A" in (checkout / "report.html").read_text()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference.md"])
 def test_python_examples(checkout, page):
     exec(blocks(page, "python")[0], names := {})
     assert "HIS 57 A, ASP 102 A, SER 195 A" in names["sites"]["residues"]
 
 
 def test_the_documented_defaults(tmp_path):
-    (path := tmp_path / "warehouse.toml").write_text(blocks("docs/settings.md", "toml")[0])
+    (path := tmp_path / "warehouse.toml").write_text(blocks("docs/reference.md", "toml")[0])
+    assert tomllib.loads(path.read_text()) == msgspec.to_builtins(Settings())
     assert read_settings(path) == Settings()
 
 

@@ -1,1 +1,1 @@
-"""Fits the ranker whose parameters ship in the package. See docs/ranker.md."""
+"""Fits the ranker whose parameters ship in the package. See docs/methods.md."""

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from training.examples import make_examples
 from training.network import fit_ranker
-from warehouse.compute.sites.features import FEATURES
-from warehouse.compute.sites.fitted_chains import SKETCHES, sketch
-from warehouse.compute.sites.ranker import PARAMETERS
+from warehouse.sites.ranker import PARAMETERS
+from warehouse.sites.ranker.features import FEATURES
+from warehouse.sites.ranker.fitted_chains import SKETCHES, sketch
 
 if len(sys.argv) != 2 or "WAREHOUSE_TEST_DATA" not in os.environ:
     sys.exit(__doc__)
@@ -17,4 +17,4 @@ examples, structure_ids, sequences = make_examples(
 )
 PARAMETERS.write_text(fit_ranker(examples, FEATURES, structure_ids), encoding="utf-8")
 SKETCHES.write_text(sketch(sequences), encoding="utf-8")
-print(f"Wrote {PARAMETERS} and {SKETCHES}. Now raise the version of the step `candidates`.")
+print(f"Wrote {PARAMETERS} and {SKETCHES}.")

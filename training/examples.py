@@ -8,10 +8,10 @@ import polars as pl
 
 from training.holdout import split_structures
 from warehouse import Warehouse
-from warehouse.compute.sites.features import FEATURE_COLUMNS, FEATURES, Describer
-from warehouse.settings import SearchSettings
-from warehouse.steps.sites.candidates import read_batch
-from warehouse.steps.sites.labelled import read_candidates, read_templates
+from warehouse.sites.matching.pipeline import read_batch
+from warehouse.sites.ranker.features import FEATURE_COLUMNS, FEATURES, Describer
+from warehouse.sites.study.labelled import read_candidates, read_templates
+from warehouse.store.settings import SearchSettings
 
 # Tolerance and largest RMSD of the templates that are cut from sites: the paper's, and tighter.
 LIMITS = ((6.0, 4.0), (3.0, 2.5))

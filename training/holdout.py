@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from warehouse.ids import to_structure_id
-from warehouse.steps.sites.clusters import cluster_structures
+from warehouse.basics.ids import to_structure_id
+from warehouse.sites.study.clusters import cluster_structures
 from warehouse.store import Snapshot
 
 

@@ -4,14 +4,20 @@ import gc
 import signal
 import sys
 
-from warehouse.interrupts import interruptible
+from warehouse.basics.interrupts import interruptible
+from warehouse.basics.lazy import lazily
+from warehouse.basics.process import tune_own_process
+
+with lazily():
+    from warehouse import cli
 
 
 def run() -> None:
     try:
         with interruptible():
-            from warehouse.cli import OWN_PROCESS, main
-        main(prog_name="warehouse", obj=OWN_PROCESS)
+            tune_own_process()
+            main = cli.main
+        main(prog_name="warehouse")
     except KeyboardInterrupt:
         sys.exit("\nAborted!")
     finally:

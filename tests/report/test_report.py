@@ -16,8 +16,11 @@ from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 
 from warehouse import BatchError, InputError, Warehouse
-from warehouse.compute.sites.ranker import shipped_ranker
-from warehouse.report import calibration, matches, quaternary
+from warehouse.quaternary import figures as quaternary
+from warehouse.report import calibration
+from warehouse.sites import figures as site_figures
+from warehouse.sites.ranker.network import shipped_ranker
+from warehouse.sites.search import page as matches
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -68,7 +71,7 @@ def test_the_sweep_and_the_screen_set_the_fair_figure_apart(demo):
     with demo.session() as session:
         for view in ("lag_sweep", "scale_screen"):
             session.execute(f"create or replace view {view} as {rows}")
-        section = list(quaternary.quaternary_sections(session))[1]
+        section = list(quaternary.sections(session))[1]
     sweep, screen, scales = section.blocks[-3:]
     assert sweep.title == "The m sweep: A" and "grouped, chosen in training" in sweep.svg
     assert set(re.findall("<title>(.*?)</title>", screen.svg)) == {"A: 0.600", "B: 0.700"}
@@ -103,10 +106,10 @@ def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, demo_p
 def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(demo, monkeypatch):
     clusters = dict(demo.sql("select structure_id, cluster_id from structure_clusters").rows())
     fitted = replace(shipped_ranker(), fitted_on=["5mdh_A"])
-    monkeypatch.setattr("warehouse.steps.sites.labelled.shipped_ranker", lambda: fitted)
-    monkeypatch.setattr("warehouse.steps.sites.labelled.was_fitted_on", lambda _: False)
+    monkeypatch.setattr("warehouse.sites.study.labelled.shipped_ranker", lambda: fitted)
+    monkeypatch.setattr("warehouse.sites.study.labelled.was_fitted_on", lambda _: False)
     with demo.session() as session:
-        bins = calibration.site_calibration(session)
+        bins = site_figures.calibration_bins(session)
     labelled = demo.sql(
         """
         select structure_id, source_structure_id, is_positive, probability
@@ -133,7 +136,7 @@ def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(de
 
 def test_quaternary_calibration_agrees_with_scikit_learn_and_scipy(demo):
     with demo.session() as session:
-        bins = calibration.quaternary_calibration(session, "sample")
+        bins = calibration.binned(session, quaternary.CALIBRATION, "sample")
     bins = bins.filter(split_kind="grouped", series="subunits/recommended")
     rows = demo.sql("from quaternary_held_out").filter(
         dataset="sample", split_kind="grouped", task="subunits", model="recommended"

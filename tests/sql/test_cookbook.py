@@ -9,7 +9,7 @@ import pytest
 from cookbook_answers import Answers
 
 from warehouse import Warehouse
-from warehouse.steps import STEPS
+from warehouse.quaternary.steps import PREDICTIONS_STEP
 
 COOKBOOK = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
 RECIPES = dict(re.findall(r"### ([^\n]*)\n.*?```sql\n(.*?)```", COOKBOOK, re.S))
@@ -45,7 +45,7 @@ def add_sample(warehouse, folder):
     warehouse.ingest_structures(trypsin)
     warehouse.build("candidates", "uniprot_mapping", "subunit_labels")
     with warehouse.store.writing("predict without a refit") as writer:
-        STEPS["quaternary_predictions"].run(writer, 1)
+        PREDICTIONS_STEP.run(writer, 1)
 
 
 def add_real(warehouse, data):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from warehouse.sql.dictionary import data_dictionary
+from warehouse.cli.dictionary import data_dictionary
 
 DOCS = Path(__file__).parents[2] / "docs"
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -30,14 +30,14 @@ def folder(demo, tmp_path_factory):
 def test_polars_and_pandas(folder, monkeypatch, capsys):
     pytest.importorskip("pandas")
     monkeypatch.chdir(folder)
-    for code in blocks("clients.md", "python")[:2]:
+    for code in blocks("cookbook.md", "python")[:2]:
         exec(code, {})
     assert re.search(r"(?s)trypsin_triad.*urokinase +M0173", capsys.readouterr().out)
 
 
 def test_notebook(folder):
     nbclient, nbformat = map(pytest.importorskip, ("nbclient", "nbformat"))
-    cell = nbformat.v4.new_code_cell(blocks("clients.md", "python")[2])
+    cell = nbformat.v4.new_code_cell(blocks("cookbook.md", "python")[2])
     cells = [cell, nbformat.v4.new_code_cell("Warehouse().scan('1a0j_A')")]
     client = nbclient.NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=120)
     for done in client.execute(cwd=str(folder)).cells:
@@ -45,12 +45,12 @@ def test_notebook(folder):
 
 
 @pytest.mark.skipif(not shutil.which("duckdb", path=PATH), reason="needs the DuckDB CLI")
-@pytest.mark.parametrize("script", blocks("clients.md", "sh"), ids=["catalog", "export"])
+@pytest.mark.parametrize("script", blocks("cookbook.md", "sh"), ids=["catalog", "export"])
 def test_duckdb_cli(folder, script):
     environment = os.environ | {"PATH": PATH}
     assert b"M0173" in subprocess.check_output(["sh", "-ec", script], cwd=folder, env=environment)
 
 
 def test_the_data_dictionary_is_current():
-    hint = "run: python -m warehouse.sql.dictionary docs/tables.md"
+    hint = "run: python -m warehouse.cli.dictionary docs/tables.md"
     assert (DOCS / "tables.md").read_text(encoding="utf-8") == data_dictionary(), hint

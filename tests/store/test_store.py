@@ -3,15 +3,13 @@ import random
 import shutil
 from pathlib import Path
 
-import builders
 import duckdb
 import pytest
+from builders import TABLES
 
 from warehouse import InputError, StoreError, Warehouse
-from warehouse.sql.definitions import all_names
+from warehouse.ingest.tables.bookkeeping import INGEST_ERRORS as TABLE
 from warehouse.store.snapshot import FORMAT_VERSION
-from warehouse.store.tables import SQL_TABLES, TABLES
-from warehouse.store.tables.bookkeeping import INGEST_ERRORS as TABLE
 
 
 def rows_of(model):
@@ -100,30 +98,9 @@ def test_tables_keep_the_columns_of_their_format():
         assert ", ".join(f"{c.name} {c.type}" for c in TABLES[name].columns) == columns
 
 
-def test_a_store_of_format_1_opens_whole_and_takes_new_rows(tmp_path):
-    old = Warehouse(shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "old"), jobs=1)
-    matches = "select structure_id, residues from site_predictions order by all"
-    triad = "HIS 57 A, ASP 102 A, SER 195 A"
-    old.verify()
-    assert old.sql("select count(*), round(sum(x), 2) from atoms").row(0) == (24, 288.86)
-    assert old.sql("select candidate_id from candidates").item() == "cEFWgnUmEQR6"
-    assert old.sql(matches, snapshot=3).rows() == [("a", triad), ("b", triad)]
-    old.ingest_structures(builders.write(builders.triad(), tmp_path / "c.pdb"))
-    old.build("candidates")
-    assert old.sql(matches).rows() == [("a", triad), ("c", triad)]
-    assert old.search("triad")["structure_id"].sort().to_list() == ["a", "c"]
-
-
-def test_every_view_works_on_an_empty_store(warehouse):
-    with warehouse.session() as session:
-        counts = {name: len(session.rows(f"from {name}")) for name in all_names()}
-    assert {name for name, count in counts.items() if count} == {"settings"}
-    assert not warehouse.store.root.exists()
-
-
 def test_stored_files_have_the_declared_types_and_keys(demo):
     with demo.session() as session:
-        for name, table in SQL_TABLES.items():
+        for name, table in ((table.sql_name, table) for table in TABLES.values()):
             described = [(row[0], row[1].lower()) for row in session.rows(f"describe {name}")]
             assert described == [(column.name, column.type) for column in table.columns]
             repeated = f"select 1 from {name} group by {', '.join(table.key)} having count(*) > 1"
@@ -133,10 +110,11 @@ def test_stored_files_have_the_declared_types_and_keys(demo):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[sites]\ntrails = 3", "unknown setting sites.trails; expected trials"),
-        ("[sites]\ntrials = 0", "between 1 and"),
-        ("[search]\nassemblies = 'no'", "true or false"),
-        ("sites = 3", "must be a section"),
+        ("[sites]\ntrails = 3", "unknown field `trails` - at `sites`"),
+        ("[sites]\ntrials = 0", ">= 1 - at `sites.trials`"),
+        ("[search]\nassemblies = 'no'", "Expected `bool`, got `str` - at `search.assemblies`"),
+        ("sites = 3", "Expected `object`, got `int` - at `sites`"),
+        ("[sites]\ntolerance = nan", "at `sites.tolerance`"),
         ("[sites", "warehouse.toml"),
     ],
 )

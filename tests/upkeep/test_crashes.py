@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks import crash_safety
 from warehouse import WarehouseError
-from warehouse.tasks import run_tasks
+from warehouse.build.tasks import run_tasks
 
 pytestmark = pytest.mark.xdist_group("crashes")
 
@@ -52,6 +52,6 @@ def test_a_dead_worker_is_an_error_that_says_what_to_do():
 
 
 def test_a_worker_whose_parent_was_killed_while_it_started_ends_too():
-    script = "import time, warehouse.tasks as t; t._follow_parent(-1); time.sleep(60)"
+    script = "import time, warehouse.build.tasks as t; t._follow_parent(-1); time.sleep(60)"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr) == (1, "", "")

@@ -6,7 +6,7 @@ import duckdb
 import pytest
 
 from warehouse import BatchError, StoreError, WarehouseError
-from warehouse.store.tables.structures import CHAINS
+from warehouse.ingest.tables.structures import CHAINS
 
 OTHERS = [builders.STRUCTURES / f"{name}.pdb.gz" for name in ("2fmj_A", "1npm_A", "1lfm_A")]
 AT_ONCE = {"keep": 1, "keep_days": 0}

@@ -6,17 +6,24 @@ from pathlib import Path
 import builders
 import polars as pl
 import pytest
+from builders import TABLES
 from services import Archive
 
 from warehouse import BatchError, QueryError, StoreError, Warehouse
-from warehouse.store.tables import TABLES
 
 FIRST = [builders.TRYPSIN, builders.STRUCTURES / "5mdh_A.pdb.gz"]
 LATER = [builders.STRUCTURES / name for name in ("2fmj_A.pdb.gz", "1a8o.pdb.gz", "1npm_A.pdb.gz")]
 # One of each way in which a table depends on others.
 TABLES_TO_LOSE = (
     *("structures", "residues", "symmetry_copies", "assembly_chains", "template_atoms", "sites"),
-    *("candidates", "site_models", "mapped_segments", "proteins", "protein_features"),
+    *(
+        "candidates",
+        "site_probabilities",
+        "site_models",
+        "mapped_segments",
+        "proteins",
+        "protein_features",
+    ),
     *("quaternary_scores", "quaternary_model_arrays", "annotation_rows"),
 )
 
@@ -159,15 +166,18 @@ def test_the_last_manifest_comes_back_whole(store, whole, harm, is_only):
 
 
 def test_without_a_spare_the_snapshot_before_stands(tmp_path):
-    released = Path(__file__).parents[1] / "store" / "format_1"
+    released = Path(__file__).with_name("format_1") / "store"
     old = Warehouse(shutil.copytree(released, tmp_path / "old"), jobs=1)
-    expected = old.sql("from atoms order by all", snapshot=3)
+    expected = old.sql("from atoms order by all")
+    old.ingest_structures(LATER[1:])
+    for folder in ("spare", "catalogs"):
+        shutil.rmtree(old.store.root / folder)
     manifests(old)[0].write_text("")
-    with pytest.raises(BatchError, match="manifest 1 is damaged"):
+    with pytest.raises(BatchError, match="manifest 8 is damaged"):
         old.verify()
-    manifests(old)[-1].unlink()
-    assert old.repair()["lost"].to_list() == ["snapshot 1", "all changes after snapshot 3"]
-    assert old.log()["snapshot"].to_list() == [5, 3, 2]
+    manifests(old)[-1].write_text("")
+    assert old.repair()["lost"].to_list() == ["snapshot 8", "all changes after snapshot 10"]
+    assert old.log()["snapshot"].to_list() == [12, 10, 9]
     old.vacuum(keep=1, keep_days=0)
     assert old.sql("from atoms order by all").equals(expected)
 

@@ -1,43 +1,21 @@
 """The command line: a thin layer over `Warehouse`. Rows go to stdout, all else to stderr."""
 
 import logging
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from warehouse import Warehouse, WarehouseError
-from warehouse.cli import (
-    analysis,
-    build,
-    demo,
-    fetch,
-    ingest,
-    matches,
-    predict,
-    query,
-    report,
-    upkeep,
-)
-from warehouse.cli.tables import printable
-from warehouse.interrupts import interruptible
-from warehouse.startup import prepare_for_array_work
-
-OWN_PROCESS = object()  # as opposed to a caller's, such as a test's
-_QUICK_COMMANDS = ("sql", "status", "log")
+from warehouse.basics.interrupts import interruptible
+from warehouse.cli import demo, fetch, ingest, predictions, questions, upkeep
+from warehouse.cli.text_table import printable
 
 
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         click.echo(prefix + printable(record.getMessage()), err=True)
-
-
-class _Warehouse(Warehouse):
-    def _matches(self, find: Callable[[], Any]) -> Any:
-        """They stay in Arrow, since loading Polars would be a sixth of one `scan`."""
-        return find()
 
 
 class _Commands(click.Group):
@@ -69,30 +47,14 @@ def main(ctx: click.Context, store: Path | None) -> None:
 
     Start with `warehouse demo`.
     """
-    if ctx.obj is OWN_PROCESS and ctx.invoked_subcommand not in _QUICK_COMMANDS:
-        prepare_for_array_work()
-    ctx.obj = _Warehouse(store)
+    ctx.obj = Warehouse(store)
 
 
 for _command in (
-    demo.demo,
-    ingest.ingest,
-    analysis.export,
-    fetch.fetch,
-    fetch.sync,
-    upkeep.log,
-    upkeep.diff,
-    upkeep.remove,
-    upkeep.verify,
-    upkeep.repair,
-    upkeep.vacuum,
-    build.build,
-    matches.scan,
-    matches.search,
-    matches.template,
-    predict.predict,
-    query.sql,
-    query.status,
-    report.report,
+    *(demo.demo, ingest.ingest, fetch.fetch, fetch.sync),
+    *(predictions.scan, predictions.search, predictions.template, predictions.predict),
+    *(questions.sql, questions.tables, questions.export, questions.report),
+    *(upkeep.build, upkeep.status, upkeep.log, upkeep.diff),
+    *(upkeep.remove, upkeep.verify, upkeep.repair, upkeep.vacuum),
 ):
     main.add_command(_command)

@@ -33,12 +33,10 @@ RESULTS = {
     """,
 }
 SUGGESTIONS = (
-    "select structure_id, family, residues, probability from site_predictions "
-    "where rank = 1 order by probability desc limit 20",
+    "select structure_id, family, residues, probability from confident_sites",
     "select template_id, candidates, positives, recall from template_summary",
     "select residue_name, atom_name, weight from atom_weights where template_id = 'trypsin_triad'",
     "select accession, predicted_state, probability from quaternary_predictions limit 20",
-    "show tables",
 )
 
 
@@ -61,3 +59,4 @@ def demo(ctx: click.Context) -> None:
     command = shlex.join(["warehouse", *(["--store", str(store)] if store else [])])
     for query in SUGGESTIONS:
         click.echo(f'  {command} sql "{query}"')
+    click.echo(f"  {command} tables")

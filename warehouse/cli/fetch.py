@@ -8,7 +8,7 @@ import click
 
 from warehouse import Warehouse
 from warehouse.cli.options import jobs_option, prints_rows, removal_option, scheduler_option
-from warehouse.cli.output import Output
+from warehouse.cli.output import Output, write_result
 
 logger = logging.getLogger(__name__)
 
@@ -120,4 +120,4 @@ def sync(warehouse: Warehouse, output: Output, **options: Any) -> None:
     New candidates are scored with the current models; nothing is refitted. Your own structures are
     left alone, unless you give --replace.
     """
-    output.write_result(lambda: warehouse.sync(**options))
+    write_result(lambda: warehouse.sync(**options), output.write_frame)

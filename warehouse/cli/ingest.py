@@ -8,6 +8,7 @@ import click
 
 from warehouse import Warehouse
 from warehouse.cli.options import (
+    INPUT,
     LIBRARIES,
     jobs_option,
     limit_options,
@@ -17,11 +18,8 @@ from warehouse.cli.options import (
 
 logger = logging.getLogger(__name__)
 
-# The loaders check the paths, so that one bad path does not stop the others.
-_PATH = click.Path(path_type=Path, readable=False)
-
-paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=_PATH)
-optional_paths_argument = click.argument("paths", metavar="[PATH...]", nargs=-1, type=_PATH)
+paths_argument = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=INPUT)
+optional_paths_argument = click.argument("paths", metavar="[PATH...]", nargs=-1, type=INPUT)
 
 
 @click.group()
@@ -110,3 +108,20 @@ def labels(warehouse: Warehouse, paths: tuple[Path, ...], dataset: str, replace:
 def sifts(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
     """SIFTS' pdb_chain files for UniProt, EC and CATH; and CATH's domain list."""
     logger.info("%s", warehouse.ingest_sifts(*paths, replace=replace))
+
+
+@ingest.command()
+@click.argument("path", metavar="FILE", type=INPUT)
+@click.option("--name", required=True, metavar="NAME", help="The view that it becomes.")
+@click.option("--protein-column", metavar="COLUMN", help="The one with accessions or locus tags.")
+@click.option("--structure-column", metavar="COLUMN", help="The one with PDB or structure ids.")
+@click.option("--sheet", metavar="NAME", help="The worksheet, if several have content.")
+@click.option("--header-line", type=click.IntRange(min=1), metavar="N", help="The header's line.")
+@removal_option
+@click.pass_obj
+def annotations(warehouse: Warehouse, path: Path, **options: Any) -> None:
+    """Any CSV, TSV, Excel or Parquet table of your own, to join with the results.
+
+    The header and the columns of ids are found without the options, in most tables.
+    """
+    logger.info("%s", warehouse.ingest_annotations(path, **options))

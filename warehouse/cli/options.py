@@ -12,6 +12,8 @@ from warehouse.cli.output import FORMATS, Output
 Command = Callable[..., None]
 
 LIBRARIES = click.Choice(["mcsa", "enzymm"])
+# The readers check the paths, so that one bad path does not stop the others.
+INPUT = click.Path(path_type=Path, readable=False)
 
 
 def _set_on_warehouse(ctx: click.Context, option: click.Parameter, value: object) -> None:
@@ -41,6 +43,12 @@ scheduler_option = click.option(
 removal_option = click.option(
     "--replace", is_flag=True, help="Store it even if many stored rows would go."
 )
+snapshot_option = click.option(
+    "--snapshot", type=int, metavar="N", help="Take the store as it was then."
+)
+file_option = functools.partial(
+    click.option, "--output", "-o", "path", type=click.Path(dir_okay=False, path_type=Path)
+)
 
 
 def prints_rows(command: Command) -> Command:
@@ -52,13 +60,7 @@ def prints_rows(command: Command) -> Command:
         type=click.Choice(FORMATS, case_sensitive=False),
         help="By default a table on screen, or what the ending of FILE says.",
     )
-    @click.option(
-        "--output",
-        "-o",
-        "path",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="Write the rows to this file.",
-    )
+    @file_option(help="Write the rows to this file.")
     @functools.wraps(command)
     def with_output(*arguments: Any, layout: str | None, path: Path | None, **options: Any) -> None:
         command(*arguments, output=Output.choose(layout, path), **options)

@@ -1,23 +1,26 @@
 """Print rows as a table, or write them as CSV, TSV, JSON or Parquet."""
 
+from __future__ import annotations
+
 import logging
 import re
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
-from warehouse.cli.tables import format_table
-from warehouse.errors import BatchError, InputError
-from warehouse.outputs import replacing
+from warehouse.basics.errors import BatchError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination, replacing
+from warehouse.cli.text_table import format_table
+from warehouse.sql.text import identifier, literal
 
-if TYPE_CHECKING:
+with lazily():
     import duckdb
     import polars as pl
-    import pyarrow as pa
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet")
 SCREEN_ROWS = 1000
@@ -39,49 +42,34 @@ class Output(NamedTuple):
     path: Path | None = None
 
     @classmethod
-    def choose(cls, layout: str | None, path: Path | None) -> "Output":
+    def choose(cls, layout: str | None, path: Path | None) -> Output:
         if path and not layout:
             layout = (
                 path.name.lower().removesuffix(".gz").rpartition(".")[2].replace("txt", "table")
             )
             if layout not in FORMATS:
                 raise click.UsageError(f"give --format, since the name {path.name} does not say")
-        if path and not path.parent.is_dir():
-            raise InputError(path, "its folder does not exist")
         if layout == "parquet" and not path and sys.stdout.isatty():
             raise click.UsageError("Parquet cannot be shown on screen; add -o FILE")
-        return cls(layout or "table", path)
+        return cls(layout or "table", path and destination(path))
 
     @property
     def is_terminal(self) -> bool:
-        return self._is_screen and sys.stdout.isatty()
+        return self.is_screen and sys.stdout.isatty()
 
     @property
-    def _is_screen(self) -> bool:
+    def is_screen(self) -> bool:
         return self.layout == "table" and not self.path
 
-    def write_result(self, work: Callable[[], "pl.DataFrame"]) -> None:
-        """Write what `work` returns or, if part of it fails, the rows of the rest."""
-        try:
-            self.write_frame(work())
-        except BatchError as error:
-            self.write_frame(error.rows)
-            raise
-
-    def write_frame(self, frame: "pl.DataFrame | pa.Table") -> None:
-        import duckdb
-        import pyarrow as pa
-
-        rows = pa.table(frame)
-        if self._is_screen:  # spares a connection
-            columns = (column.to_pylist() for column in rows.slice(0, SCREEN_ROWS + 1).columns)
-            return self._print(rows.column_names, list(zip(*columns, strict=True)))
+    def write_frame(self, frame: pl.DataFrame) -> None:
+        if self.is_screen:  # spares a connection
+            return self._print(frame.columns, frame.head(SCREEN_ROWS + 1).rows())
         with duckdb.connect() as connection:
-            self.write(connection.from_arrow(rows))
+            self.write(connection.from_arrow(frame.to_arrow()))
 
-    def write(self, rows: "duckdb.DuckDBPyRelation") -> None:
+    def write(self, rows: duckdb.DuckDBPyRelation) -> None:
         """A file is replaced only once the whole result has been written."""
-        if self._is_screen:
+        if self.is_screen:
             return self._print(rows.columns, rows.limit(SCREEN_ROWS + 1).fetchall())
         with replacing(self.path) as draft:
             self._write_file(rows, draft)
@@ -92,9 +80,7 @@ class Output(NamedTuple):
         if len(rows) > SCREEN_ROWS:
             logger.info("These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS)
 
-    def _write_file(self, rows: "duckdb.DuckDBPyRelation", path: Path) -> None:
-        from warehouse.sql.definitions import literal
-
+    def _write_file(self, rows: duckdb.DuckDBPyRelation, path: Path) -> None:
         if self.layout == "table":
             path.write_text(format_table(rows.columns, rows.fetchall()) + "\n", encoding="utf-8")
             return
@@ -103,10 +89,17 @@ class Output(NamedTuple):
         )
 
 
-def _made_safe(rows: "duckdb.DuckDBPyRelation", layout: str) -> "duckdb.DuckDBPyRelation":
-    """An apostrophe tells a spreadsheet that text is no formula; and JSON has no NaN."""
-    from warehouse.sql.definitions import identifier, literal
+def write_result(work: Callable[[], pl.DataFrame], write: Callable[[pl.DataFrame], None]) -> None:
+    """Write what `work` returns or, if part of it fails, the rows of the rest."""
+    try:
+        write(work())
+    except BatchError as error:
+        write(error.rows)
+        raise
 
+
+def _made_safe(rows: duckdb.DuckDBPyRelation, layout: str) -> duckdb.DuckDBPyRelation:
+    """An apostrophe tells a spreadsheet that text is no formula; and JSON has no NaN."""
     columns = []
     for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), start=1):
         cell, is_for_spreadsheets = f"#{place}", layout in ("csv", "tsv")

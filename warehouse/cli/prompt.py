@@ -14,13 +14,13 @@ from prompt_toolkit.filters import is_searching
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
+from warehouse.basics.errors import WarehouseError
+from warehouse.basics.interrupts import interruptible
 from warehouse.cli.output import Output
-from warehouse.cli.tables import printable
-from warehouse.errors import WarehouseError
-from warehouse.interrupts import interruptible
+from warehouse.cli.text_table import printable
 from warehouse.sql import Session
-from warehouse.sql.definitions import identifier, macros
-from warehouse.sql.unbuilt import warn_of_unbuilt
+from warehouse.sql.text import identifier
+from warehouse.upkeep.unbuilt import warn_of_unbuilt
 
 _EXITS = ("exit", "quit", ".exit", ".quit", "\\q")
 _KEYWORDS = (
@@ -45,7 +45,7 @@ class Names(Completer):
         for view in set(named).difference(self._columns):
             self._columns[view] = self._session.execute(f"from {identifier(view)}").columns
         columns = [column for view in named for column in self._columns[view]]
-        for word in dict.fromkeys([*columns, *sorted([*views, *macros()]), *_KEYWORDS]):
+        for word in dict.fromkeys([*columns, *sorted(views), *_KEYWORDS]):
             if word.startswith(start):
                 yield Completion(word, -len(start))
 

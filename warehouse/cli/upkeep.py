@@ -1,4 +1,4 @@
-"""`warehouse log`, `diff`, `remove`, `verify`, `repair` and `vacuum`."""
+"""`warehouse build`, `status`, `log`, `diff`, `remove`, `verify`, `repair` and `vacuum`."""
 
 import logging
 from typing import Any
@@ -6,12 +6,37 @@ from typing import Any
 import click
 
 from warehouse import Warehouse
-from warehouse.cli.options import prints_rows
-from warehouse.cli.output import Output
+from warehouse.build.plan import step_names
+from warehouse.cli.options import jobs_option, prints_rows, scheduler_option, snapshot_option
+from warehouse.cli.output import Output, write_result
+from warehouse.subjects import STEPS
 
 logger = logging.getLogger(__name__)
 
 _KINDS = ["structures", "templates", "proteins", "annotations", "sites", "labels"]
+
+
+@click.command(epilog=f"Steps: {', '.join(step_names(STEPS))}.")
+@click.argument("steps", metavar="[STEP...]", nargs=-1, type=click.Choice(step_names(STEPS)))
+@click.option("--dry-run", is_flag=True, help="Only say what is stale, and why.")
+@jobs_option
+@scheduler_option
+@prints_rows
+@click.pass_obj
+def build(warehouse: Warehouse, steps: tuple[str, ...], dry_run: bool, output: Output) -> None:
+    """Compute what is stale: everything, or each STEP and what it needs.
+
+    `sites` is all of the active-site steps, and `quaternary` all of the sequence steps.
+    """
+    output.write_frame(warehouse.build(*steps, dry_run=dry_run))
+
+
+@click.command()
+@prints_rows
+@click.pass_obj
+def status(warehouse: Warehouse, output: Output) -> None:
+    """Show what the store holds, and what is stale."""
+    output.write_frame(warehouse.status())
 
 
 @click.command()
@@ -46,12 +71,12 @@ def remove(warehouse: Warehouse, kind: str, ids: tuple[str, ...]) -> None:
 
 
 @click.command()
-@click.option("--snapshot", type=int, metavar="N", help="Check this one instead of the latest.")
+@snapshot_option
 @prints_rows
 @click.pass_obj
 def verify(warehouse: Warehouse, snapshot: int | None, output: Output) -> None:
     """Check each file's checksum, and each table's keys and references."""
-    output.write_result(lambda: warehouse.verify(snapshot=snapshot))
+    write_result(lambda: warehouse.verify(snapshot=snapshot), output.write_frame)
     logger.info("The store is sound.")
 
 

@@ -69,6 +69,11 @@ def list_array(values: np.ndarray | pa.Array, counts: np.ndarray) -> pa.ListArra
     return pa.ListArray.from_arrays(offsets_of(counts).astype(np.int32), pa.array(values))
 
 
+def with_columns(rows: pa.Table, **columns: pa.Array | pa.ChunkedArray) -> pa.Table:
+    """`rows` with these columns added, or in place of those of their names."""
+    return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
+
+
 def positions(rows: pa.Table) -> np.ndarray:
     """Columns x, y and z as an (n, 3) array, with the three decimals that files give."""
     xyz = np.empty((rows.num_rows, 3))

@@ -13,8 +13,8 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
-from warehouse.hashing import hash_bytes
-from warehouse.interrupts import Hold
+from warehouse.basics.hashing import hash_bytes
+from warehouse.basics.interrupts import Hold
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -70,10 +70,12 @@ class _Cache(FunctionCache):
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple:
         """Numba watches only a kernel's own file, though its code holds the kernels it calls."""
-        return (*super()._index_key(sig, codegen), _hash_of_kernel_files())
+        folders = Path(__file__).parent, Path(self._py_func.__code__.co_filename).parent
+        return (*super()._index_key(sig, codegen), *map(_hash_of_kernel_files, folders))
 
 
 @functools.cache
-def _hash_of_kernel_files() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+def _hash_of_kernel_files(folder: Path) -> str:
+    """A kernel may call those of `compute` and of its own folder."""
+    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
     return hash_bytes(*(text for text in sources if b"compute.jit" in text or b"numba" in text))

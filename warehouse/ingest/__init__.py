@@ -1,1 +1,1 @@
-"""Readers, one module per source: a file goes in and Arrow rows come out."""
+"""Public and users' data on its way into the store."""

@@ -1,1 +1,1 @@
-"""One self-contained HTML page: of a whole store, or of the hits of a `scan` or a `search`."""
+"""One self-contained HTML page, and its parts. Each subject brings its own figures."""

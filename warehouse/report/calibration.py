@@ -3,7 +3,6 @@
 import polars as pl
 
 from warehouse.sql import Session
-from warehouse.steps.sites.labelled import read_seen_structures
 
 BINS = 10
 MIN_JOINED_ROWS = 10
@@ -15,38 +14,9 @@ CAPTION = (
 
 _Z = 1.959964
 
-_SITES = """
-    with unseen as (
-        select is_positive, is_grouped_test, is_random_test, probability
-        from site_training_set
-        join (select candidate_id, probability from candidates) using (candidate_id)
-        where structure_id not in (select unnest($1::varchar[]))
-    )
-    select split_kind, 'recommended' as series, probability, is_positive as is_hit
-    from unseen
-    cross join (values ('grouped'), ('random')) as kinds (split_kind)
-    where is_random_test and (is_grouped_test or split_kind = 'random')
-"""
-_QUATERNARY = """
-    select
-        split_kind,
-        concat_ws('/', task, model) as series,
-        probability,
-        predicted_state = labelled_state as is_hit
-    from quaternary_held_out
-    where dataset = $1 and probability is not null and (model != 'svm' or feature_set = 'FASG')
-"""
 
-
-def site_calibration(session: Session) -> pl.DataFrame:
-    return _binned(session, _SITES, read_seen_structures(session))
-
-
-def quaternary_calibration(session: Session, dataset: str) -> pl.DataFrame:
-    return _binned(session, _QUATERNARY, dataset)
-
-
-def _binned(session: Session, query: str, parameter: object) -> pl.DataFrame:
+def binned(session: Session, query: str, parameter: object) -> pl.DataFrame:
+    """From a `query` of split_kind, series, probability and is_hit."""
     bins = session.frame(
         f"""
         select

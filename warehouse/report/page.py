@@ -6,17 +6,23 @@ Backticks mark code in captions and introductions, so a user's text goes only in
 import base64
 import hashlib
 import json
+import logging
 from collections.abc import Sequence
 from importlib import resources
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
 import polars as pl
 from markupsafe import Markup
 
+from warehouse.basics.outputs import replacing
+
 MAX_ROWS = 500
 
 _ASSETS = resources.files(__package__) / "assets"
+
+logger = logging.getLogger(__name__)
 
 
 class Figure(NamedTuple):
@@ -60,6 +66,13 @@ class Page(NamedTuple):
     counts: dict[str, int]
     warnings: Sequence[Notice]
     sections: Sequence[Section]
+
+
+def write_page(path: Path, page: Page) -> None:
+    content = render(page).encode()
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+    logger.info("Wrote %s (%s kB).", path, f"{len(content) // 1000:,}")
 
 
 def render(page: Page) -> str:

@@ -1,6 +1,5 @@
-"""DuckDB over one snapshot. Each `.sql` file in `views/` is one view."""
+"""DuckDB over one snapshot: its views, connections to them, and the catalog for other clients."""
 
-from warehouse.sql.catalog import renew_catalog
 from warehouse.sql.connection import Session, connect
 
-__all__ = ["Session", "connect", "renew_catalog"]
+__all__ = ["Session", "connect"]

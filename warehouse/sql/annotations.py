@@ -1,33 +1,50 @@
-"""The view of each ingested annotation table."""
+"""Users' own tables. Each is queried through a view of its name, made from these two."""
 
-import duckdb
-
-from warehouse.sql import definitions
-from warehouse.sql.definitions import identifier, literal
-from warehouse.store import Snapshot
-from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
+from warehouse.sql.text import identifier, literal
+from warehouse.store.schema import Column, Table
 
 SOURCE_VIEW = "annotation_keys"
+ANNOTATION_GRAIN = "One row per row of an ingested annotation table."
+
+_NAME = Column("name", "varchar", "The name that the table was ingested under")
+
+ANNOTATION_COLUMNS = Table(
+    "annotation_columns",
+    "One row per column of an ingested annotation table.",
+    ("name", "position"),
+    (
+        _NAME,
+        Column("position", "integer", "Position in the file and in annotation_rows.cells, from 1"),
+        Column("column_name", "varchar", "Its name in the view"),
+        Column("header", "varchar", "Its name in the file"),
+        Column("type", "varchar", "Its DuckDB type"),
+        Column("gives", "varchar[]", "The columns that the view derives from it, if it holds ids"),
+    ),
+    remedy="see the rows of annotations",
+)
+
+ANNOTATION_ROWS = Table(
+    "annotation_rows",
+    ANNOTATION_GRAIN,
+    ("name", "row_number"),
+    (
+        _NAME,
+        Column("row_number", "integer", "Position among the table's rows, from 1"),
+        Column("protein_key", "varchar", "The protein's id, as the table has it"),
+        Column("structure_key", "varchar", "The structure's id, as the table has it"),
+        Column("archive_id", "varchar", "The structure_id of the archive entry that it spells"),
+        Column("chain", "varchar", "The chain that it ends in, as in 1abc_A"),
+        Column("cells", "varchar[]", "The row's values, as text"),
+    ),
+    remedy="see the rows of annotations",
+)
 
 
-def annotation_statements(
-    connection: duckdb.DuckDBPyConnection, snapshot: Snapshot
-) -> dict[str, str]:
-    """By name, what creates each view. `connection` must have the view `annotation_columns`."""
-    if not snapshot.row_count(ANNOTATION_COLUMNS):
-        return {}
-    query = "select name, list(c order by position) from annotation_columns as c group by name"
-    return {
-        name: _statement(name, columns)
-        for name, columns in sorted(connection.sql(query).fetchall())
-        if name not in definitions.all_names()  # a later version may bring a view of that name
-    }
-
-
-def _statement(name: str, columns: list[dict]) -> str:
+def annotation_statement(name: str, columns: list[dict]) -> str:
+    """What creates its view, from its rows of `annotation_columns`."""
     view = identifier(name)
     selected = [derived for column in columns for derived in column["gives"]]
-    comments = [f"comment on view {view} is 'One row per row of an ingested annotation table.'"]
+    comments = [f"comment on view {view} is {literal(ANNOTATION_GRAIN)}"]
     for column in columns:
         own = identifier(column["column_name"])
         selected.append(f"cells[{column['position']}]::{column['type']} as {own}")

@@ -1,23 +1,25 @@
 """`catalog.duckdb`: the views, for clients outside this package. It is only a cache."""
 
 import contextlib
+import fcntl
 import json
 import logging
 import os
 import shutil
-import sys
 import uuid
 from pathlib import Path
 
-import duckdb
-
-from warehouse.hashing import hash_values
-from warehouse.sql.connection import OFFLINE, define, define_all
-from warehouse.sql.definitions import DATA_VIEWS, create_statement, file_views, macros
+from warehouse.basics.hashing import hash_values
+from warehouse.basics.lazy import lazily
+from warehouse.sql.annotations import ANNOTATION_COLUMNS
+from warehouse.sql.connection import OFFLINE, Session
+from warehouse.sql.definitions import definitions
 from warehouse.store import Snapshot
-from warehouse.store.snapshot import manifest_path
-from warehouse.store.tables import TABLES
-from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
+from warehouse.store.snapshot import FORMAT_VERSION, manifest_path
+
+with lazily():
+    import duckdb
+    import filelock
 
 logger = logging.getLogger(__name__)
 
@@ -26,7 +28,8 @@ def renew_catalog(snapshot: Snapshot) -> None:
     """Replace the catalog, atomically, unless it already shows `snapshot` at this location."""
     root = snapshot.root
     catalog, stamp_path = root / "catalog.duckdb", root / "catalog.json"
-    if snapshot.number == 0 or not os.access(root, os.W_OK):
+    is_current = snapshot.number and snapshot.format_version == FORMAT_VERSION
+    if not is_current or not os.access(root, os.W_OK):
         return
     stamp = {
         "state": hash_values(str(root), snapshot.number, snapshot.created_at),
@@ -34,14 +37,14 @@ def renew_catalog(snapshot: Snapshot) -> None:
     }
     if stamp.items() <= _read_stamp(stamp_path, catalog).items():
         return
-    import filelock
-
     try:
         with filelock.FileLock(root / "catalog.lock", timeout=10):
             if manifest_path(root, snapshot.number + 1).exists():
                 return  # the writer of that one renews it, and a catalog must never go back
             old = _read_stamp(stamp_path, catalog)
-            stamp |= {name: hash_values(create_statement(snapshot, name)) for name in DATA_VIEWS}
+            for name, entry in definitions(snapshot.schema).items():
+                if callable(entry.source):
+                    stamp[name] = hash_values(entry.source(snapshot))
             stamp_path.unlink(missing_ok=True)
             changed = [name for name in stamp if name != "state" and stamp[name] != old.get(name)]
             draft = _write_draft(snapshot, catalog, changed)
@@ -56,9 +59,12 @@ def renew_catalog(snapshot: Snapshot) -> None:
 
 
 def _code(snapshot: Snapshot) -> str:
-    """Changes with any view that is not one of `DATA_VIEWS`, those of annotations included."""
-    columns = [table.columns for table in TABLES.values()]
-    return hash_values(file_views(), macros(), columns, snapshot.fingerprint(ANNOTATION_COLUMNS))
+    """Changes with any view that is not made from the snapshot's files, or with an annotation's."""
+    texts = [
+        (entry.name, entry.description, entry.meanings, callable(entry.source) or entry.source)
+        for entry in definitions(snapshot.schema).values()
+    ]
+    return hash_values(texts, snapshot.fingerprint(ANNOTATION_COLUMNS))
 
 
 def _identity(path: Path) -> str:
@@ -86,10 +92,12 @@ def _write_draft(snapshot: Snapshot, catalog: Path, changed: list[str]) -> Path:
     # The old storage version lets DuckDB 1.x clients, such as R's, open the file.
     config: dict = OFFLINE | {"storage_compatibility_version": "v1.0.0", "threads": 1}
     with duckdb.connect(draft, config=config) as connection:
+        session = Session(connection.begin(), snapshot)
         if is_patch:
-            define(connection, snapshot, changed)
+            session.define(changed, with_comments=True)
         else:
-            define_all(connection, snapshot)
+            session.define_all()
+        connection.commit()
     return draft
 
 
@@ -111,10 +119,7 @@ def _is_open(path: Path) -> bool:
         return True
     try:
         with path.open("rb+") as stream:
-            if sys.platform != "win32":
-                import fcntl
-
-                fcntl.lockf(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.lockf(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return True
     return False

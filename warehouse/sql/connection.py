@@ -1,25 +1,24 @@
 """In-memory DuckDB connections with views of one snapshot."""
 
+from __future__ import annotations
+
+import difflib
 import functools
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import duckdb
-
-from warehouse.errors import DamageError, QueryError
-from warehouse.interrupts import stopping
-from warehouse.sql import definitions
-from warehouse.sql.annotations import SOURCE_VIEW, annotation_statements
-from warehouse.sql.hints import with_hints
+from warehouse.basics.errors import DamageError, QueryError, WarehouseError
+from warehouse.basics.interrupts import stopping
+from warehouse.basics.lazy import lazily
+from warehouse.sql.annotations import ANNOTATION_COLUMNS, SOURCE_VIEW, annotation_statement
+from warehouse.sql.definitions import INTERNAL, definitions, names_in, with_inputs
 from warehouse.store import Snapshot
-from warehouse.store.schema import Table
-from warehouse.store.tables.annotations import ANNOTATION_COLUMNS
-from warehouse.store.tables.sites import CANDIDATES
 
-if TYPE_CHECKING:
+with lazily():
+    import duckdb
     import polars as pl
     import pyarrow as pa
 
@@ -28,28 +27,11 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 # A query must never reach the network by way of an extension.
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 FRUGAL_MEGABYTES = 700
-FRUGAL_BYTES_PER_CANDIDATE = 90  # past that; the heaviest view is known to work in this much
+FRUGAL_BYTES_PER_ROW = 90  # past that; the heaviest view is known to work in this much
 
 _READS_CATALOG = re.compile(r"\b(show|describe|pragma|information_schema|duckdb_\w+)\b", re.I)
-
-
-def define_all(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
-    define(connection, snapshot, definitions.with_inputs(definitions.all_names()))
-    for statement in annotation_statements(connection, snapshot).values():
-        connection.execute(statement)
-
-
-def define(connection: duckdb.DuckDBPyConnection, snapshot: Snapshot, names: Iterable[str]) -> None:
-    """Create or replace these views, with their comments."""
-    statements = [
-        statement
-        for name in names
-        for statement in (
-            definitions.create_statement(snapshot, name),
-            *definitions.comment_statements(snapshot, name),
-        )
-    ]
-    connection.execute(";\n".join(["begin", *statements, "commit"]))
+_NO_TABLE = re.compile(r'Table with name "?([^\n]+?)"? does not exist!(\nDid you mean [^\n]*)?')
+_NO_COLUMN = re.compile(r'Referenced column "([^\n"]+)" [^\n]*(\nCandidate bindings[^\n]*)?')
 
 
 class Session:
@@ -58,30 +40,65 @@ class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
         self.connection = connection
         self.snapshot = snapshot
+        self.definitions = definitions(snapshot.schema)
         self._defined: set[str] = set()
+        connection.execute(f"create schema if not exists {INTERNAL[:-1]}")
 
     @functools.cached_property
     def annotations(self) -> dict[str, str]:
         """The names of the user's own tables, with the statements that create their views."""
-        if self.snapshot.row_count(ANNOTATION_COLUMNS):
-            self._define([ANNOTATION_COLUMNS.name])
-        return annotation_statements(self.connection, self.snapshot)
+        if not self.snapshot.row_count(ANNOTATION_COLUMNS):
+            return {}
+        self.define([ANNOTATION_COLUMNS.name])
+        query = "select name, list(c order by position) from annotation_columns as c group by name"
+        return {
+            name: annotation_statement(name, columns)
+            for name, columns in sorted(self.connection.sql(query).fetchall())
+            if name not in self.definitions  # a later version may bring a view of that name
+        }
 
     def names(self) -> list[str]:
-        """Every table and view that a query can use."""
-        return [*definitions.all_names(), *self.annotations]
+        """Every public table and view."""
+        public = (name for name, entry in self.definitions.items() if entry.is_public_view)
+        return [*public, *self.annotations]
+
+    def resolve(self, name: str) -> str:
+        """The public table or view that a user's `name` means."""
+        if name.lower() not in self.names():
+            raise WarehouseError(self._no_such_table(name))
+        return name.lower()
+
+    def with_inputs(self, names: Iterable[str]) -> list[str]:
+        return with_inputs(self.connection, self.definitions, names)
+
+    def read_by(self, query: str) -> list[str]:
+        """All that `query` may read, however indirectly."""
+        return self.with_inputs(names_in(self.definitions, query))
 
     def explain(self, error: Exception) -> str:
-        if f"{self.snapshot.root.as_posix()}/tables/" in str(error):
-            return f"{str(error).splitlines()[0]}; {DamageError.ADVICE}"
-        return with_hints(str(error), self.names)
+        """DuckDB's message. Its own guess at a table knows only the views that were made so far."""
+        message = str(error)
+        if f"{self.snapshot.root.as_posix()}/tables/" in message:
+            return f"{message.splitlines()[0]}; {DamageError.ADVICE}"
+        if missing := _NO_TABLE.search(message):
+            return message.replace(missing[0], self._no_such_table(missing[1]))
+        if missing := _NO_COLUMN.search(message):
+            public = (entry for entry in self.definitions.values() if entry.is_public_view)
+            if holders := [entry.name for entry in public if missing[1] in dict(entry.meanings)]:
+                hint = f"\nThere is such a column in {', '.join(holders[:5])}."
+                return message.replace(missing[0], missing[0] + hint)
+        return message
+
+    def _no_such_table(self, name: str) -> str:
+        close = difflib.get_close_matches(name.lower(), self.names(), n=3)
+        hint = f"Did you mean {' or '.join(close)}?" if close else "`warehouse tables` lists them."
+        return f"There is no table or view named {name}. {hint}"
 
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """Run `query`. A statement that returns nothing gives a relation without rows."""
         if _READS_CATALOG.search(query):
-            self._define(definitions.all_names(), with_comments=True)
-            self._define_annotations(self.annotations)
-        self._define(definitions.names_in(query))
+            self.define_all()
+        self.define(self.read_by(query))
         self._define_annotations(re.findall(r"\w+", query.lower()))
         try:
             result = self.connection.sql(query, params=parameters)
@@ -96,12 +113,10 @@ class Session:
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:
         return self.execute(query, parameters).fetchall()
 
-    def arrow(self, query: str, parameters: Parameters = None) -> "pa.Table":
+    def arrow(self, query: str, parameters: Parameters = None) -> pa.Table:
         return self.execute(query, parameters).to_arrow_table()
 
-    def frame(self, query: str, parameters: Parameters = None) -> "pl.DataFrame":
-        import polars as pl
-
+    def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
         # Selecting from the result numbers its repeated column names, which Polars refuses.
         rows: Any = self.execute(query, parameters)
         if len(set(rows.columns)) < len(rows.columns):
@@ -110,42 +125,40 @@ class Session:
 
     def materialize(self, *names: str) -> None:
         """Compute these views once, for a caller that is about to read them many times."""
-        self._define(names)
+        self.define(self.with_inputs(names))
         for name in names:
             self.connection.execute(f"create temp table {name} as from memory.main.{name}")
 
     @contextmanager
-    def frugal(self) -> Iterator[None]:
-        """Meanwhile, sort and join on disk what would take gigabytes: views of all candidates."""
+    def frugal(self, rows: int) -> Iterator[None]:
+        """Meanwhile, sort and join on disk what would take gigabytes: views of so many `rows`."""
         query = "select current_setting('threads')"
         [(threads,)] = self.connection.execute(query).fetchall()
-        needed = FRUGAL_BYTES_PER_CANDIDATE * self.snapshot.row_count(CANDIDATES) // 10**6
-        limit = max(needed, FRUGAL_MEGABYTES)
+        limit = max(FRUGAL_BYTES_PER_ROW * rows // 10**6, FRUGAL_MEGABYTES)
         # Each thread needs room of its own.
         self.connection.execute(f"set threads = {min(threads, 2)}; set memory_limit = '{limit}MB'")
         yield
         self.connection.execute(f"set threads = {threads}; reset memory_limit")
 
-    def substitute(self, table: Table, rows: "pa.Table") -> None:
-        """Let queries and views see `rows` in place of a stored table."""
-        self.connection.register(table.name, rows)
-        self._defined.add(table.name)
-
-    def _define_annotations(self, words: Iterable[str]) -> None:
-        for name in (self.annotations.keys() & set(words)) - self._defined:
-            self._define([SOURCE_VIEW])
-            self.connection.execute(self.annotations[name])
+    def define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
+        """Create these views and macros, in this order, unless that is done."""
+        for name in names:
+            entry, statements = self.definitions[name], []
+            if name not in self._defined:
+                statements.append(entry.create_statement(self.snapshot))
+            if statements := statements + (entry.comment_statements() if with_comments else []):
+                self.connection.execute(";\n".join(statements))
             self._defined.add(name)
 
-    def _define(self, names: Iterable[str], *, with_comments: bool = False) -> None:
-        for name in definitions.with_inputs(names):
-            if name not in self._defined:
-                self.connection.execute(definitions.create_statement(self.snapshot, name))
-                self._defined.add(name)
-            if with_comments and name not in definitions.macros():
-                self.connection.execute(
-                    ";".join(definitions.comment_statements(self.snapshot, name))
-                )
+    def define_all(self) -> None:
+        self.define(self.with_inputs(self.definitions), with_comments=True)
+        self._define_annotations(self.annotations)
+
+    def _define_annotations(self, words: Iterable[str]) -> None:
+        for name in sorted((self.annotations.keys() & set(words)) - self._defined):
+            self.define(self.with_inputs([SOURCE_VIEW]))
+            self.connection.execute(self.annotations[name])
+            self._defined.add(name)
 
 
 @contextmanager

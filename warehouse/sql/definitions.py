@@ -1,74 +1,110 @@
-"""The SQL behind every name that a query can use."""
+"""The SQL behind every name that a query can use.
+
+Each `.sql` file in a topic's `views/` is a view, in `views/internal/` a working one, and in
+`views/macros/` what follows `create macro NAME`. Its opening comment says what a row is. That may
+go on with lines `column: meaning`, each indented by two spaces, and end in `Example: QUERY`.
+"""
 
 import functools
-import glob
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from warehouse.settings import Settings
+from warehouse.sql.snapshot_views import builds_query, settings_query, table_query
+from warehouse.sql.text import identifier, literal
 from warehouse.store import Snapshot
-from warehouse.store.schema import Table
-from warehouse.store.tables import SQL_TABLES
+from warehouse.store.schema import Schema
 
-# The views whose text depends on the snapshot.
-DATA_VIEWS = (*SQL_TABLES, "settings", "builds")
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+INTERNAL = "internal."
 
 
-class View(NamedTuple):
+class Definition(NamedTuple):
+    name: str
+    topic: str
     description: str
-    query: str
+    source: str | Callable[[Snapshot], str]  # the query, or what makes it for a snapshot
+    meanings: tuple[tuple[str, str], ...] = ()  # of its columns
+    example: str | None = None
+    is_macro: bool = False
+
+    @property
+    def is_public_view(self) -> bool:
+        return not (self.is_macro or self.name.startswith(INTERNAL))
+
+    def create_statement(self, snapshot: Snapshot) -> str:
+        if self.is_macro:
+            return f"create or replace macro {self.name}{self.source}"
+        query = self.source(snapshot) if callable(self.source) else self.source
+        return f"create or replace view {self.name} as {query}"
+
+    def comment_statements(self) -> list[str]:
+        comments = {f"view {self.name}": self.description}
+        comments |= {f"column {self.name}.{identifier(c)}": text for c, text in self.meanings}
+        statements = [f"comment on {what} is {literal(text)}" for what, text in comments.items()]
+        return statements if self.is_public_view else []
 
 
-def literal(text: str) -> str:
-    """`text` as an SQL string."""
-    return "'" + text.replace("'", "''") + "'"
+Definitions = dict[str, Definition]
 
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+_OF_THE_SNAPSHOT = (
+    Definition(
+        "settings", "The store", "One row: the settings, a struct per section.", settings_query
+    ),
+    Definition("builds", "The store", "One row per step that has run, and input.", builds_query),
+)
 
 
 @functools.cache
-def file_views() -> dict[str, View]:
-    """The views in `views/`. The comment that opens a file is its view's description."""
-    return _read_folder("views")
+def definitions(schema: Schema) -> Definitions:
+    found = list(_OF_THE_SNAPSHOT)
+    for table, title in schema.topic_of.items():
+        meanings = tuple((column.name, column.meaning) for column in table.columns)
+        query = functools.partial(table_query, table)
+        found.append(Definition(table.sql_name, title, table.grain, query, meanings, table.example))
+    for title, package, _ in schema.topics:
+        found += (
+            _read(path, title) for path in sorted(Path(*package.__path__).glob("views/**/*.sql"))
+        )
+    return {definition.name: definition for definition in found}
 
 
-@functools.cache
-def macros() -> dict[str, View]:
-    """The macros in `macros/`. Each file has what follows `create macro NAME`."""
-    return _read_folder("macros")
+def _read(path: Path, topic: str) -> Definition:
+    heading, _, query = path.read_text(encoding="utf-8").partition("\n\n")
+    heading, _, example = re.sub("(?m)^-- ", "", heading).partition("\nExample: ")
+    description, *columns = heading.split("\n  ")
+    return Definition(
+        INTERNAL * (path.parent.name == "internal") + path.stem,
+        topic,
+        description.replace("\n", " "),
+        query,
+        tuple(line.partition(": ")[::2] for line in columns),
+        example.replace("\n", " ") or None,
+        is_macro=path.parent.name == "macros",
+    )
 
 
-def _read_folder(name: str) -> dict[str, View]:
-    views = {}
-    for path in sorted(Path(__file__).with_name(name).rglob("*.sql")):
-        heading, _, query = path.read_text(encoding="utf-8").partition("\n\n")
-        description = " ".join(line.removeprefix("-- ") for line in heading.splitlines())
-        views[path.stem] = View(description, query)
-    return views
-
-
-def all_names() -> list[str]:
-    return [*DATA_VIEWS, *file_views()]
-
-
-def names_in(query: str) -> list[str]:
-    """The tables, views and macros whose names occur as words in `query`."""
+def names_in(known: Definitions, query: str) -> list[str]:
+    """Those that occur as words in a user's `query`, which may be any statement, even faulty."""
     words = set(re.findall(r"\w+", query.lower()))
-    return [name for name in (*all_names(), *macros()) if name in words]
+    return [name for name in known if words.issuperset(name.split("."))]
 
 
-def with_inputs(names: Iterable[str]) -> list[str]:
+def with_inputs(
+    connection: "DuckDBPyConnection", known: Definitions, names: Iterable[str]
+) -> list[str]:
     """`names` and all that they read, each after its inputs."""
     ordered: dict[str, None] = {}
 
     def visit(name: str) -> None:
         if name not in ordered:
-            for source in _inputs(name):
-                visit(source)
+            for source in _references(connection, known[name]):
+                if source in known:
+                    visit(source)
             ordered[name] = None
 
     for name in names:
@@ -76,89 +112,25 @@ def with_inputs(names: Iterable[str]) -> list[str]:
     return list(ordered)
 
 
-def create_statement(snapshot: Snapshot, name: str) -> str:
-    if name in macros():
-        return f"create or replace macro {name}{macros()[name].query}"
-    return f"create or replace view {name} as {_view(snapshot, name).query}"
+_parsed: dict[str, list[str]] = {}
 
 
-def comment_statements(snapshot: Snapshot, name: str) -> list[str]:
-    if name in macros():
+def _references(connection: "DuckDBPyConnection", definition: Definition) -> list[str]:
+    """The tables and functions that DuckDB's parser finds in it."""
+    if callable(text := definition.source):
         return []
-    columns = SQL_TABLES[name].columns if name in SQL_TABLES else ()
-    return [
-        f"comment on view {name} is {literal(_view(snapshot, name).description)}",
-        *(
-            f"comment on column {name}.{identifier(c.name)} is {literal(c.meaning)}"
-            for c in columns
-        ),
-    ]
+    if text not in _parsed:
+        found, own = [], set[str]()
 
+        def note(node: dict) -> dict:
+            if name := node.get("table_name") or node.get("function_name"):
+                found.append(INTERNAL * (node.get("schema_name") == "internal") + name)
+            own.update(entry["key"] for entry in node.get("cte_map", {}).get("map", ()))
+            return node
 
-@functools.cache
-def _inputs(name: str) -> list[str]:
-    if not (view := file_views().get(name) or macros().get(name)):
-        return []
-    query = re.sub("--.*", "", view.query)
-    sources = re.findall(r"\b(?:from|join|unpivot)\s+(\w+)", query)
-    views = [source for source in all_names() if source in sources and source != name]
-    return views + [macro for macro in macros() if f"{macro}(" in query]
-
-
-def _view(snapshot: Snapshot, name: str) -> View:
-    if name in SQL_TABLES:
-        return View(SQL_TABLES[name].grain, _table_query(snapshot, SQL_TABLES[name]))
-    if name == "settings":
-        return View("One row: the snapshot's settings, a struct per section.", _settings(snapshot))
-    if name == "builds":
-        grain = "One row per step that has run, and what its rows were computed from."
-        return View(grain, _builds(snapshot))
-    return file_views()[name]
-
-
-def _table_query(snapshot: Snapshot, table: Table) -> str:
-    # Files with the same retired values share a scan; most have none.
-    scans: dict[str, list[str]] = {}
-    root = glob.escape(snapshot.root.as_posix())
-    for files, retired in snapshot.segments(table):
-        is_live = " and ".join(
-            f"{identifier(column)} not in ({', '.join(map(literal, values))})"
-            for column, values in retired.items()
-        )
-        for file in files:
-            test = is_live if file.live_rows < file.rows else "true"
-            scans.setdefault(test, []).append(literal(f"{root}/{file.path}"))
-    if not scans:
-        nulls = ", ".join(f"null::{c.type} as {identifier(c.name)}" for c in table.columns)
-        return f"select {nulls} where false"
-    return " union all ".join(
-        f"select * from read_parquet([{', '.join(paths)}], hive_partitioning = false) where {test}"
-        for test, paths in scans.items()
-    )
-
-
-def _builds(snapshot: Snapshot) -> str:
-    rows = [
-        f"({literal(step)}, {literal(name)}, {literal(value)})"
-        for step, inputs in snapshot.steps.items()
-        for name, value in inputs.items()
-    ]
-    values = ", ".join(["('', '', '')", *rows])
-    return f"from (values {values}) as inputs (step, input, value) where step != ''"
-
-
-def _settings(snapshot: Snapshot) -> str:
-    def value(setting: Any) -> str:
-        if isinstance(setting, dict):
-            pairs = ", ".join(f"{literal(key)}: {value(item)}" for key, item in setting.items())
-            return "{" + pairs + "}"
-        if isinstance(setting, float):
-            return f"{setting}::double"
-        return literal(setting) if isinstance(setting, str) else str(setting)
-
-    # An older snapshot lacks settings that came later; those have their defaults.
-    sections = {
-        name: defaults | snapshot.settings.get(name, {})
-        for name, defaults in Settings().recorded().items()
-    }
-    return "select " + ", ".join(f"{value(items)} as {name}" for name, items in sections.items())
+        body = text.partition(") as ")[2] if definition.is_macro else "table " + text
+        query = body.removeprefix("table") if body.startswith("table") else f"select {body}"
+        [(tree,)] = connection.execute(f"select json_serialize_sql({literal(query)})").fetchall()
+        json.loads(tree, object_hook=note)
+        _parsed[text] = [name for name in found if name not in own]
+    return _parsed[text]

@@ -6,13 +6,16 @@ import os
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from warehouse.errors import StoreError
+from warehouse.basics.errors import StoreError
+from warehouse.basics.lazy import lazily
 from warehouse.store.schema import Table
 
-if TYPE_CHECKING:
+with lazily():
     import pyarrow as pa
+    from pyarrow import compute as pc
+    from pyarrow import parquet as pq
 
 ROW_GROUP_ROWS = 131_072
 
@@ -48,8 +51,6 @@ def _checksum(path: Path) -> str:
 
 def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:
     """Write `parts` as one file of `table`, or nothing if they hold no rows. Safe in workers."""
-    import pyarrow.compute as pc
-
     path = root / "tables" / table.name / f"{uuid.uuid4().hex}.parquet"
     writer, rows, keys = None, 0, []
     try:
@@ -58,7 +59,10 @@ def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFil
                 continue
             part = table.conform(part)
             writer = writer or _open_writer(path, table, part.schema)
-            writer.write_table(part, ROW_GROUP_ROWS)
+            flags = part[table.set_apart] if table.set_apart else None
+            for group in [part.filter(flags), part.filter(pc.invert(flags))] if flags else [part]:
+                if group.num_rows:
+                    writer.write_table(group, ROW_GROUP_ROWS)
             rows += part.num_rows
             distinct = pc.unique(part[table.key[0]]).cast("string")
             keys += pc.min_max(distinct).as_py().values()
@@ -76,18 +80,15 @@ def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFil
 
 
 def sync_folder(folder: Path) -> None:
-    """Make a folder's new entries survive a power cut. Windows has no such call."""
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    """Make a folder's new entries survive a power cut."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
-def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pa.parquet.ParquetWriter":
-    import pyarrow.parquet as pq
-
+def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pq.ParquetWriter":
     path.parent.mkdir(parents=True, exist_ok=True)
     leaves = {
         column.name + ".list.element" * column.type.count("[]"): column.type.rstrip("[]")
@@ -99,6 +100,7 @@ def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pa.parquet.P
     }
     # Most integers count up, as the positions of atoms and residues do.
     encodings |= {c.name: "DELTA_BINARY_PACKED" for c in table.columns if c.type == "integer"}
+    parents = [parent.key[0] for parent in table.references]
     return pq.ParquetWriter(
         path,
         schema,
@@ -107,6 +109,6 @@ def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pa.parquet.P
         use_dictionary=[leaf for leaf in leaves if leaf not in encodings],
         column_encoding=encodings,
         write_batch_size=2**16,
-        write_statistics=[*table.key, *(parent.key[0] for parent in table.references)],
+        write_statistics=[*table.key, *parents, "pdb_id", table.set_apart or ""],
         store_schema=False,
     )

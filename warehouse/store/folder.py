@@ -3,17 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from warehouse.errors import DamageError, StoreError
-from warehouse.settings import Settings, read_settings
+from warehouse.basics.errors import DamageError, StoreError
+from warehouse.basics.lazy import lazily
+from warehouse.store.schema import Schema
+from warehouse.store.settings import Settings, read_settings
 from warehouse.store.snapshot import Snapshot, manifest_path
 from warehouse.store.spare import last_commit
 from warehouse.store.writer import Writer
 
+with lazily():
+    import filelock
+
 
 class Store:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, schema: Schema) -> None:
+        self.schema = schema
         self.root = root.expanduser().resolve()
         if self.root.exists() and not self.root.is_dir():
             raise StoreError(f"{self.root} is a file; a store is a folder")
@@ -38,12 +45,12 @@ class Store:
             if number is None and committed > max(numbers, default=0):
                 raise DamageError(f"{manifest_path(self.root, committed)}: the manifest is lost")
             if number == 0 or (number is None and not numbers):
-                return Snapshot(self.root)
+                return Snapshot(self.root, schema=self.schema)
             if number is not None and number not in numbers:
                 held = f"snapshots {numbers[0]} to {numbers[-1]}" if numbers else "no snapshots"
                 raise StoreError(f"{self.root} has no snapshot {number}; it holds {held}")
             try:
-                return Snapshot.load(self.root, number or numbers[-1])
+                return replace(Snapshot.load(self.root, number or numbers[-1]), schema=self.schema)
             except FileNotFoundError:
                 continue  # `vacuum` was quicker
             except OSError as error:
@@ -65,8 +72,6 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        import filelock
-
         try:
             for name in ("snapshots", "tables"):
                 (self.root / name).mkdir(parents=True, exist_ok=True)

@@ -1,16 +1,12 @@
 """A reader keeps its snapshot's manifest open, and `vacuum` leaves such a snapshot alone.
 
-The lease is a shared `flock`, which ends with its process and needs no right to write. On Windows
-an open file cannot be deleted, which comes to the same.
+The lease is a shared `flock`, which ends with its process and needs no right to write.
 """
 
 import contextlib
-import sys
+import fcntl
 import weakref
 from pathlib import Path
-
-if sys.platform != "win32":
-    import fcntl
 
 
 class Lease:
@@ -19,23 +15,18 @@ class Lease:
     def __init__(self, manifest: Path) -> None:
         stream = manifest.open("rb")
         self.release = weakref.finalize(self, stream.close)
-        if sys.platform != "win32":
-            try:
-                fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise FileNotFoundError(manifest) from None  # it is being deleted
-            except OSError:
-                pass  # a file system without locks; the retention period still protects readers
+        try:
+            fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise FileNotFoundError(manifest) from None  # it is being deleted
+        except OSError:
+            pass  # a file system without locks; the retention period still protects readers
         manifest.stat()  # it may have gone between the opening and the lock
         self.content = stream.read()
 
 
 def delete_unless_leased(manifest: Path) -> bool:
-    with contextlib.suppress(BlockingIOError, PermissionError):
-        if sys.platform == "win32":
-            manifest.unlink()
-        else:
-            with manifest.open("rb+") as stream:
-                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                manifest.unlink()
+    with contextlib.suppress(BlockingIOError, PermissionError), manifest.open("rb+") as stream:
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        manifest.unlink()
     return not manifest.exists()

@@ -4,14 +4,16 @@ import bisect
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from warehouse.errors import DamageError
+from warehouse.basics.errors import DamageError
+from warehouse.basics.lazy import lazily
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
 
-if TYPE_CHECKING:
+with lazily():
     import pyarrow as pa
+    from pyarrow import compute as pc
+    from pyarrow import parquet as pq
 
 
 def live_rows(
@@ -24,9 +26,6 @@ def live_rows(
     encoded: Sequence[str] = (),
 ) -> Iterator["pa.Table"]:
     """The live rows of one file, a row group at a time."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     first_key = table.key[0]
     in_range = _between(ordered_keys or [], file.first, file.last)
     ordered = unretired(in_range, retired.get(first_key))
@@ -56,8 +55,6 @@ def may_hold(file: DataFile, ordered_keys: list[str]) -> bool:
 
 def _filtered(rows: "pa.Table", column: str, values: "pa.Array", is_wanted: bool) -> "pa.Table":
     """The rows that have one of `values` in `column`, or those that do not."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
 
     def is_kept(texts: "pa.Array") -> "pa.Array":
         listed = pc.is_in(texts, values)

@@ -1,9 +1,13 @@
 """How a table is declared. Arrow schemas, checks and SQL comments all come from this."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
-if TYPE_CHECKING:
+from warehouse.basics.lazy import lazily
+
+with lazily():
     import pyarrow as pa
 
 _ARROW_NAMES = {
@@ -24,7 +28,7 @@ class Column(NamedTuple):
     meaning: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """A stored table.
 
@@ -37,7 +41,15 @@ class Table:
     references
         Tables in which each row must have a parent, found by that table's key.
     renamed
-        Its name in SQL, if a view that builds on it has its own name there.
+        Its name in SQL, if that differs. A working table's is in the schema `internal`.
+    example
+        A query that `warehouse tables` shows.
+    built_with
+        A derived table with the same first key, whose rows a step takes as proof of these.
+    remedy
+        What brings back its rows, if they are lost.
+    set_apart
+        A flag that few rows have. They get row groups of their own, so a query reads only those.
     """
 
     name: str
@@ -46,6 +58,16 @@ class Table:
     columns: tuple[Column, ...]
     references: tuple["Table", ...] = ()
     renamed: str | None = None
+    example: str | None = None
+    built_with: "Table | None" = None
+    remedy: str = "build"
+    set_apart: str | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def sql_name(self) -> str:
@@ -61,14 +83,10 @@ class Table:
 
     @property
     def arrow_schema(self) -> "pa.Schema":
-        import pyarrow as pa
-
         return pa.schema([(column.name, _arrow_type(column.type)) for column in self.columns])
 
     def conform(self, rows: "pa.Table") -> "pa.Table":
         """Give `rows` the declared columns and types; text may stay dictionary-encoded."""
-        import pyarrow as pa
-
         columns = []
         for field in self.arrow_schema:
             column = rows[field.name]
@@ -82,16 +100,44 @@ class Table:
         """Like `conform`, with all text plain."""
         return self.conform(rows).cast(self.arrow_schema)
 
+    def in_order(self, rows: "pa.Table") -> "pa.Table":
+        return rows.sort_by([(column, "ascending") for column in self.key])
+
     def from_records(self, records: list[dict]) -> "pa.Table":
         """Rows from dictionaries; a missing entry is null."""
-        import pyarrow as pa
-
         return pa.Table.from_pylist(records, self.arrow_schema)
 
 
-def _arrow_type(sql_type: str) -> "pa.DataType":
-    import pyarrow as pa
+class Topic(NamedTuple):
+    """A package's part of the schema: its folder `views`, and the modules that declare tables."""
 
+    title: str
+    package: ModuleType
+    declarations: tuple[ModuleType, ...] = ()
+
+
+class Schema:
+    """All tables and views. The subjects declare them, and each snapshot knows them."""
+
+    def __init__(self, topics: Sequence[Topic] = ()) -> None:
+        self.topics = topics
+        self.topic_of: dict[Table, str] = {}
+        for topic in topics:
+            for module in topic.declarations:
+                for table in (item for item in vars(module).values() if isinstance(item, Table)):
+                    self.topic_of.setdefault(table, topic.title)
+        self.tables = list(self.topic_of)
+
+    def dependents(self, table: Table, column: str | None = None) -> Iterator[Table]:
+        """`table`, and those that refer to its rows by its first key, however indirectly."""
+        column = column or table.key[0]
+        yield table
+        for other in self.tables:
+            if table in other.references and column in other.column_names:
+                yield from self.dependents(other, column)
+
+
+def _arrow_type(sql_type: str) -> "pa.DataType":
     if sql_type.endswith("[]"):
         return pa.list_(_arrow_type(sql_type[:-2]))
     return pa.type_for_alias(_ARROW_NAMES[sql_type])

@@ -5,20 +5,21 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from warehouse.errors import DamageError, StoreError
-from warehouse.hashing import hash_values
+from warehouse.basics.errors import DamageError, StoreError
+from warehouse.basics.hashing import hash_values
+from warehouse.basics.lazy import lazily
 from warehouse.store.files import DataFile
 from warehouse.store.leases import Lease
 from warehouse.store.reading import live_rows, may_hold, unretired
-from warehouse.store.schema import Table
+from warehouse.store.schema import Schema, Table
 from warehouse.store.spare import read_spare
 
-if TYPE_CHECKING:
+with lazily():
     import pyarrow as pa
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def manifest_path(root: Path, number: int) -> Path:
@@ -41,7 +42,9 @@ class Snapshot:
     settings: dict[str, Any] = field(default_factory=dict)
     steps: dict[str, dict[str, str]] = field(default_factory=dict)  # inputs at each step's last run
     tables: dict[str, list[Segment]] = field(default_factory=dict)
-    lease: Lease | None = field(default=None, compare=False, repr=False)
+    format_version: int = FORMAT_VERSION
+    schema: Schema = field(default_factory=Schema, compare=False, repr=False)
+    lease: object = field(default=None, compare=False, repr=False)  # keeps its files in being
 
     @classmethod
     def load(cls, root: Path, number: int) -> "Snapshot":
@@ -59,7 +62,7 @@ class Snapshot:
     def parse(cls, root: Path, text: bytes, manifest: Path) -> "Snapshot":
         try:
             content = json.loads(text)
-            version = content.pop("format_version")
+            version = content["format_version"]
             if version > FORMAT_VERSION:
                 raise StoreError(
                     f"{root} has store format {version}, and this version of warehouse reads "
@@ -77,8 +80,8 @@ class Snapshot:
             raise DamageError(f"{manifest}: damaged manifest ({error})") from error
 
     def to_json(self) -> str:
-        content = {"format_version": FORMAT_VERSION, **vars(self)}
-        del content["root"], content["lease"]
+        content = {"format_version": self.format_version, **vars(self)}
+        del content["root"], content["schema"], content["lease"]
         content["tables"] = {
             name: [
                 {"files": [file._asdict() for file in files], "retired": retired}
@@ -94,7 +97,8 @@ class Snapshot:
         return replace(self, number=number, created_at=now, operation=operation)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"lease": None}  # a worker lives within its parent's
+        """A worker lives within its parent's lease, and names the tables that it reads."""
+        return vars(self) | {"lease": None, "schema": Schema()}
 
     def __hash__(self) -> int:
         return hash((self.root, self.number))
@@ -160,8 +164,6 @@ class Snapshot:
 
         `keys` selects by the first key column, and text columns in `encoded` come as dictionaries.
         """
-        import pyarrow as pa
-
         columns = list(columns or table.column_names)
         parts = list(self.read_parts(table, columns, keys=keys, encoded=encoded))
         if not parts:

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from warehouse.hashing import hash_bytes
+from warehouse.basics.hashing import hash_bytes
 
 
 def _spare_path(root: Path, number: int, manifest: bytes) -> Path:

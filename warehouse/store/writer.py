@@ -7,18 +7,21 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from warehouse.errors import StoreError
-from warehouse.settings import Settings
+from warehouse.basics.errors import StoreError
+from warehouse.basics.lazy import lazily
 from warehouse.store.files import DataFile, sync_folder, write_file
 from warehouse.store.reading import live_rows, may_hold
 from warehouse.store.schema import Table
+from warehouse.store.settings import Settings
 from warehouse.store.snapshot import Segment, Snapshot, manifest_path
 from warehouse.store.spare import keep_spare
 
-if TYPE_CHECKING:
+with lazily():
+    import polars as pl
     import pyarrow as pa
+    from pyarrow import compute as pc
 
 CHECKPOINT_SECONDS = 30.0
 
@@ -36,7 +39,7 @@ def _is_not_among(paths: set[str], file: DataFile) -> bool:
 
 
 class Writer:
-    """Changes on top of `snapshot`. Nothing is visible, to this writer either, before `commit`."""
+    """Changes on top of `snapshot`. It sees them after `apply`, and others after `commit`."""
 
     def __init__(
         self,
@@ -50,6 +53,8 @@ class Writer:
         self.operation = operation
         self.root = snapshot.root
         self._on_commit = on_commit
+        self._committed, self._committed_at = self.snapshot, time.monotonic()
+        self._unpublished: list[DataFile] = []
         self._begin()
 
     def _begin(self) -> None:
@@ -59,7 +64,6 @@ class Writer:
         self._rewritten: set[Table] = set()
         self._cleared: set[str] = set()
         self._steps: dict[str, Callable[[Snapshot], dict[str, str]]] = {}
-        self._began_at = time.monotonic()
 
     def add(self, table: Table, rows: "pa.Table") -> None:
         """Add rows whose keys are new or retired."""
@@ -69,11 +73,17 @@ class Writer:
         """Add a file from `write_file`."""
         if file is not None:
             self._added.setdefault(table.name, []).append(file)
+            self._unpublished.append(file)
 
     def retire(self, table: Table, column: str, values: Collection[str]) -> None:
         """Drop the committed rows that have one of `values` in a text column."""
         if values:
             self._retired.setdefault(table, {}).setdefault(column, set()).update(values)
+
+    def retire_with_dependents(self, table: Table, ids: Collection[str]) -> None:
+        """Retire rows by their first key column, and the rows of any table that refer to them."""
+        for other in self.snapshot.schema.dependents(table):
+            self.retire(other, table.key[0], ids)
 
     def clear(self, table: Table) -> None:
         """Drop all committed rows."""
@@ -81,8 +91,7 @@ class Writer:
 
     def overwrite(self, table: Table, rows: "pa.Table") -> None:
         """Make `rows` the whole table. If it has just those already, its files stay."""
-        rows = table.decoded(rows)
-        rows = rows.sort_by([(column, "ascending") for column in table.key])
+        rows = table.in_order(table.decoded(rows))
         if rows.num_rows != self.snapshot.row_count(table) or rows != self.snapshot.read(table):
             self.clear(table)
             self.add(table, rows)
@@ -102,8 +111,6 @@ class Writer:
 
         A group shares the leading key columns `by`; by default it is one row.
         """
-        import polars as pl
-
         by = list(by or table.key)
         owner = table.key[0]
         new = pl.DataFrame(table.decoded(rows))
@@ -132,11 +139,25 @@ class Writer:
 
     def checkpoint(self) -> None:
         """Commit now and then during long work, so that an interruption loses little."""
-        if time.monotonic() - self._began_at >= CHECKPOINT_SECONDS:
+        if time.monotonic() - self._committed_at >= CHECKPOINT_SECONDS:
             self.commit()
 
     def commit(self) -> None:
         """Publish what is staged as the next snapshot, unless it changes nothing."""
+        self.apply()
+        new = replace(self.snapshot, settings=self.settings.recorded())
+        if new != self._committed:
+            for folder in {(self.root / file.path).parent for file in self._unpublished}:
+                sync_folder(folder)
+            new = new.succeeded(self.operation, number=new.number + 1)
+            # Once the staged files may be published, `abandon` must leave them be.
+            publish(new, before_link=self._unpublished.clear)
+            self.snapshot = self._committed = new
+            self._on_commit(new)
+        self._committed_at = time.monotonic()
+
+    def apply(self) -> None:
+        """Make what is staged a part of `snapshot`, which is not yet published."""
         old = kept = self.snapshot
         for table, paths in self._dropped.items():
             kept = kept.with_files(table, partial(_is_not_among, paths))
@@ -154,35 +175,24 @@ class Writer:
         for name, files in self._added.items():
             files.sort(key=lambda file: file.first)
             tables[name] = [*tables.get(name, []), Segment(files, {})]
-            sync_folder(self.root / "tables" / name)
         tables = {name: segments for name, segments in tables.items() if segments}
-        new = replace(old, tables=tables, settings=self.settings.recorded())
+        new = replace(old, tables=tables)
         renamed = {(t.name, old.fingerprint(t)): new.fingerprint(t) for t in self._rewritten}
         steps = {
             step: {name: renamed.get((name, value), value) for name, value in inputs.items()}
             for step, inputs in old.steps.items()
         }
-        new = replace(new, steps=steps | {name: of(new) for name, of in self._steps.items()})
-        if new != old:
-            new = new.succeeded(self.operation, number=old.number + 1)
-            # Once the staged files may be published, `abandon` must leave them be.
-            publish(new, before_link=self._added.clear)
-            self.snapshot = new
-            self._on_commit(new)
+        steps |= {name: inputs_of(new) for name, inputs_of in self._steps.items()}
+        self.snapshot = replace(new, steps=steps)
         self._begin()
 
     def abandon(self) -> None:
-        """Delete the staged files."""
-        for files in self._added.values():
-            for file in files:
-                (self.root / file.path).unlink(missing_ok=True)
-        self._begin()
+        """Delete the files that were not published."""
+        for file in self._unpublished:
+            (self.root / file.path).unlink(missing_ok=True)
 
     def _without(self, table: Table, values: dict[str, set[str]], segment: Segment) -> Segment:
         """`segment` less the rows with `values`. Only values that it really holds are recorded."""
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
         for column, wanted in values.items():
             ordered = sorted(wanted)
             listed = pa.array(ordered, pa.string())

@@ -1,1 +1,1 @@
-"""Keeping a store for years: downloads, weekly releases, history, checks and cleaning."""
+"""Keeping a store for years: weekly releases, history, checks, repair, cleaning and export."""

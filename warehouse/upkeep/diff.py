@@ -6,14 +6,13 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.sql import connect
+from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS
+from warehouse.ingest.tables.sites import SITES, TEMPLATES
+from warehouse.ingest.tables.structures import STRUCTURES
+from warehouse.quaternary.tables import PREDICTED_STATES
+from warehouse.sites.tables import SEARCHES, SITE_PROBABILITIES
 from warehouse.store import Snapshot
 from warehouse.store.schema import Table
-from warehouse.store.tables.quaternary import PREDICTED_STATES
-from warehouse.store.tables.sequences import OLIGOMER_LABELS, PROTEINS
-from warehouse.store.tables.site_models import CANDIDATE_SCORES
-from warehouse.store.tables.sites import CANDIDATES, SEARCHES, SITES, TEMPLATES
-from warehouse.store.tables.structures import RESIDUES, STRUCTURES
 
 CHANGES = pl.Schema(
     {
@@ -28,7 +27,10 @@ CHANGES = pl.Schema(
 )
 SMALLEST_CHANGE = 0.01  # in a probability
 
-_SITE_COLUMNS = [c.name for c in CANDIDATES.columns if "[]" not in c.type] + ["residue_indexes"]
+_SITE_COLUMNS = (
+    *("structure_id", "candidate_id", "template_id", "family", "residues"),
+    *("probability", "is_confident", "site_rank"),
+)
 
 
 class Comparison(NamedTuple):
@@ -133,7 +135,8 @@ def _compare_sites(
 ) -> pl.DataFrame:
     searches = [pl.DataFrame(part.read(SEARCHES)) for part in _differing_parts(old, new, SEARCHES)]
     searched = pl.concat(searches).unique(keep="none")["structure_id"]
-    ids = None if len(templates) else {*structures["id"], *searched}
+    is_rescored = len({_ranker_of(old), _ranker_of(new)} - {None}) > 1
+    ids = None if len(templates) or is_rescored else {*structures["id"], *searched}
     if ids == set():
         return pl.DataFrame()
     before, after = (_confident_sites(snapshot, ids) for snapshot in (old, new))
@@ -141,6 +144,8 @@ def _compare_sites(
     otherwise = (
         "search settings or version changed"
         if methods[0] and methods[0] != methods[1]
+        else "new ranker"
+        if is_rescored
         else "searched"
     )
     cause = pl.coalesce(
@@ -150,6 +155,11 @@ def _compare_sites(
         pl.lit(otherwise),
     )
     return _prediction_changes(_pair_sites(before, after).with_columns(cause=cause))
+
+
+def _ranker_of(snapshot: Snapshot) -> str | None:
+    parts = snapshot.read_parts(SITE_PROBABILITIES, ["model_id"], encoded=["model_id"])
+    return next((rows["model_id"][0].as_py() for rows in parts if rows), None)
 
 
 def _pair_sites(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
@@ -176,24 +186,13 @@ def _pair_sites(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
 
 
 def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:
-    """Those of the structures `ids`, or of all. The learned scores are not needed, nor read."""
-    with connect(snapshot.with_files(CANDIDATE_SCORES, lambda _: False)) as session:
-        if ids is not None:
-            structures = snapshot.read(STRUCTURES, keys=ids)
-            predicted = structures["structure_id"].filter(structures["is_predicted"]).to_pylist()
-            session.substitute(STRUCTURES, structures)
-            session.substitute(RESIDUES, snapshot.read(RESIDUES, keys=predicted))  # for pLDDT
-            parts = snapshot.read_parts(CANDIDATES, _SITE_COLUMNS, keys=ids)
-            likely = [rows.filter(pc.field("probability") >= 0.5) for rows in parts]
-            empty = snapshot.read(CANDIDATES, _SITE_COLUMNS, keys=())
-            session.substitute(CANDIDATES, pa.concat_tables([empty, *likely]))
-        return session.frame(
-            """
-            select structure_id as id, candidate_id, template_id, residues, probability,
-                concat_ws(': ', family, residues) as prediction
-            from sites_above(0.5) where is_confident
-            """
-        )
+    """Those of the structures `ids`, or of all."""
+    parts = snapshot.read_parts(SITE_PROBABILITIES, _SITE_COLUMNS, keys=ids)
+    empty = snapshot.read(SITE_PROBABILITIES, _SITE_COLUMNS, keys=())
+    is_site = pc.field("is_confident") & pc.field("site_rank").is_valid()
+    rows = pl.DataFrame(pa.concat_tables([empty, *(part.filter(is_site) for part in parts)]))
+    prediction = pl.concat_str("family", "residues", separator=": ", ignore_nulls=True)
+    return rows.with_columns(id="structure_id", prediction=prediction)
 
 
 def _compare_states(old: Snapshot, new: Snapshot, proteins: pl.DataFrame) -> pl.DataFrame:

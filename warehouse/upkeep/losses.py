@@ -5,33 +5,12 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from warehouse.ingest.templates.library import ENZYMM_TOLERANCES, ORIGIN
+from warehouse.ingest.fetching.entries import short_name
+from warehouse.ingest.formats.templates.library import ENZYMM_TOLERANCES, ORIGIN
+from warehouse.ingest.tables import bookkeeping, structures
 from warehouse.store import Snapshot
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
-from warehouse.store.tables import annotations, bookkeeping, sequences, sifts, sites, structures
-from warehouse.upkeep.entries import short_name
-
-# The tables that `build` does not fill, or not alone.
-_REMEDIES = {
-    **dict.fromkeys(structures.STRUCTURE_TABLES, "see the rows of structures"),
-    **dict.fromkeys((sites.TEMPLATES, sites.TEMPLATE_ATOMS), "see the rows of templates"),
-    **dict.fromkeys(
-        (annotations.ANNOTATION_COLUMNS, annotations.ANNOTATION_ROWS), "see the rows of annotations"
-    ),
-    **dict.fromkeys(
-        (sequences.PROTEINS, sequences.PROTEIN_FEATURES),
-        "repeat your ingests and fetches of proteins, and of labels with sequences",
-    ),
-    **dict.fromkeys(
-        (sifts.SIFTS_UNIPROT, sifts.SIFTS_EC, sifts.SIFTS_CATH, sifts.CATH_DOMAINS),
-        "repeat your ingest or fetch of SIFTS",
-    ),
-    sites.SITES: "repeat your ingests and fetches of sites",
-    sequences.OLIGOMER_LABELS: "repeat your ingests of labels, if any, and build",
-    sequences.AAINDEX: "repeat your ingest or fetch of AAindex",
-    **dict.fromkeys((bookkeeping.INGEST_ERRORS, bookkeeping.RELEASES, bookkeeping.REMOVALS), ""),
-}
 
 
 class Loss(NamedTuple):
@@ -43,7 +22,7 @@ class Loss(NamedTuple):
 
 def lost_file(table: Table, file: DataFile, cause: str) -> Loss:
     rows = f"{file.live_rows:,} rows, {file.first} to {file.last}"
-    return Loss(table.name, rows, f"{file.path}: {cause}", _REMEDIES.get(table, "build"))
+    return Loss(table.name, rows, f"{file.path}: {cause}", table.remedy)
 
 
 def lost_entries(

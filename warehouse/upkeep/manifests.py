@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from warehouse.errors import DamageError
+from warehouse.basics.errors import DamageError
 from warehouse.store import Snapshot, Store
 from warehouse.store.snapshot import manifest_path
 from warehouse.store.spare import last_commit, read_spare

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 
+import polars as pl
 import pyarrow as pa
 
-from warehouse.loading.removal import dependents, retire_with_dependents
-from warehouse.store import Snapshot, Writer
-from warehouse.store.files import DataFile
-from warehouse.store.schema import Table
-from warehouse.store.tables import TABLES, annotations, mappings, quaternary, sequences
-from warehouse.store.tables.bookkeeping import RELEASES
-from warehouse.store.tables.sites import CANDIDATES, SEARCHES, TEMPLATE_ATOMS, TEMPLATES
-from warehouse.store.tables.structures import (
+from warehouse.build.plan import run_eager_steps
+from warehouse.build.step import Step
+from warehouse.ingest.tables import sequences
+from warehouse.ingest.tables.bookkeeping import RELEASES
+from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
+from warehouse.ingest.tables.structures import (
     ASSEMBLY_CHAINS,
     ATOMS,
     CHAINS,
@@ -19,7 +18,15 @@ from warehouse.store.tables.structures import (
     STRUCTURES,
     SYMMETRY_COPIES,
 )
+from warehouse.sql import annotations
+from warehouse.sql.catalog import renew_catalog
+from warehouse.store import Snapshot, Store, Writer
+from warehouse.store.files import DataFile
+from warehouse.store.schema import Table
+from warehouse.store.snapshot import FORMAT_VERSION
+from warehouse.upkeep.access import count_removed, require_store
 from warehouse.upkeep.losses import Loss, lost_entries, lost_file
+from warehouse.upkeep.manifests import mend_manifests
 from warehouse.upkeep.verify import damaged_files
 
 # By what `ingest` calls it: the tables in each of which an entry has rows, all in one file.
@@ -35,22 +42,6 @@ _DETAILS = {
     ASSEMBLY_CHAINS: STRUCTURES,
     sequences.PROTEIN_FEATURES: sequences.PROTEINS,
 }
-# Derived tables that share a first key. A step takes rows in one as proof of those in the others.
-_BUILT_TOGETHER = (
-    (SEARCHES, CANDIDATES),
-    (mappings.CHAIN_MAPPINGS, mappings.MAPPED_SEGMENTS),
-    (quaternary.PROTEIN_CLUSTERS, quaternary.PROTEIN_HOMOLOGUES),
-    (
-        quaternary.QUATERNARY_EVALUATIONS,
-        quaternary.QUATERNARY_SCORES,
-        quaternary.QUATERNARY_FIGURES,
-    ),
-    (
-        quaternary.QUATERNARY_MODELS,
-        quaternary.QUATERNARY_MODEL_ARRAYS,
-        quaternary.QUATERNARY_MODEL_PROTEINS,
-    ),
-)
 _REMOVED = "removed, as some of its rows were lost"
 _KEPT = "kept, but it may lack assemblies or symmetry copies"
 
@@ -60,7 +51,9 @@ class Damage:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = self.left = snapshot
-        files = [(table, file) for table in TABLES.values() for file in snapshot.files(table)]
+        files = [
+            (table, file) for table in snapshot.schema.tables for file in snapshot.files(table)
+        ]
         self.files: dict[Table, dict[DataFile, str]] = {}
         for table, file, cause in damaged_files(snapshot.root, files):
             self.files.setdefault(table, {})[file] = cause
@@ -86,14 +79,28 @@ class Damage:
         if self.files.keys().isdisjoint(tables):
             return set()
         column = tables[0].key[0]
-        related = {other for table in tables for other in dependents(table, column)}
+        related = {other for table in tables for other in self.snapshot.schema.dependents(table)}
         left = {table: self.ids_left(table, column) for table in related}
         known: set[str] = set().union(*left.values())
         suspects = {t: known - left[t] if is_in_one_file else known for t in tables}
         return {name for table, ids in suspects.items() for name in self.may_have_held(table, ids)}
 
 
-def repair(writer: Writer) -> list[Loss]:
+def repair(store: Store, steps: Sequence[Step], jobs: int | None) -> pl.DataFrame:
+    require_store(store)
+    with store.locked():
+        losses = list(mend_manifests(store))
+    with store.writing("repair") as writer:
+        before = writer.snapshot
+        losses += _drop_damage(writer)
+        if before.format_version == FORMAT_VERSION:  # else the migration will see to it
+            run_eager_steps(writer, steps, before, jobs)
+    count_removed(before, writer.snapshot)
+    renew_catalog(writer.snapshot)
+    return pl.DataFrame(losses, dict.fromkeys(Loss._fields, pl.String), orient="row")
+
+
+def _drop_damage(writer: Writer) -> list[Loss]:
     """Stage all of it for one commit. Returns what was lost."""
     damage = Damage(writer.snapshot)
     if not damage.files:
@@ -109,7 +116,7 @@ def repair(writer: Writer) -> list[Loss]:
     lost["structures"] |= _with_symmetry(damage.left, _without(damage, SYMMETRY_COPIES))
     for kind, ids in lost.items():
         for table in _ENTRIES[kind]:
-            retire_with_dependents(writer, table, ids)
+            writer.retire_with_dependents(table, ids)
         if kind != "proteins":  # only some of those can be named, so their file's range stands
             losses += lost_entries(damage.left, kind, _ENTRIES[kind][0], ids, _REMOVED)
     for table, ids in doubtful.items():
@@ -117,10 +124,12 @@ def repair(writer: Writer) -> list[Loss]:
     kept = doubtful[STRUCTURES] - lost["structures"]
     losses += lost_entries(damage.left, "structures", STRUCTURES, kept, _KEPT)
     writer.retire(RELEASES, "item", lost["structures"] | doubtful[STRUCTURES])
-    for tables in _BUILT_TOGETHER:
+    declared = writer.snapshot.schema.tables
+    for head in filter(None, dict.fromkeys(table.built_with for table in declared)):
+        tables = [head, *(table for table in declared if table.built_with == head)]
         ids = damage.ids_hit(tables, is_in_one_file=False)
         for table in tables:
-            retire_with_dependents(writer, table, ids)
+            writer.retire_with_dependents(table, ids)
     for step in writer.snapshot.steps:
         writer.mark_unfinished(step)
     return losses

@@ -1,33 +1,36 @@
 """`sync`: bring the store's PDB entries up to the archive's state."""
 
 import logging
+import os
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from warehouse.errors import BatchError, InputError, StoreError, WarehouseError
-from warehouse.loading.batch import Batch
-from warehouse.loading.removal import record_removals, retire_with_dependents
-from warehouse.remote.pdb import Archive, open_archive, time_of
-from warehouse.steps import STEPS
+from warehouse.basics.errors import InputError, StoreError, WarehouseError
+from warehouse.build.plan import run_steps
+from warehouse.ingest.fetching.downloads import downloading
+from warehouse.ingest.fetching.entries import EntryLoader, some_of, stored_releases, why_absent
+from warehouse.ingest.fetching.fetch import SIFTS_FILES, fetch_sifts
+from warehouse.ingest.fetching.outdated import refuse_outdated
+from warehouse.ingest.loading.batch import Batch
+from warehouse.ingest.loading.removal import record_removals
+from warehouse.ingest.remote.client import Client
+from warehouse.ingest.remote.pdb import Archive, open_archive, time_of
+from warehouse.ingest.tables.bookkeeping import RELEASES
+from warehouse.ingest.tables.structures import STRUCTURES
+from warehouse.mapping.steps import MAPPING_STEP
+from warehouse.sites.steps import CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP
 from warehouse.store import Snapshot, Store, Writer
-from warehouse.store.tables.bookkeeping import RELEASES
-from warehouse.store.tables.structures import STRUCTURES
+from warehouse.upkeep.access import reading
 from warehouse.upkeep.diff import CHANGES, compare
-from warehouse.upkeep.downloads import downloading
-from warehouse.upkeep.entries import (
-    EntryLoader,
-    some_of,
-    stored_releases,
-    why_absent,
-)
-from warehouse.upkeep.fetch import SIFTS_FILES, fetch_sifts
-from warehouse.upkeep.outdated import refuse_outdated
 
 SCOPES = ("stored", "archive")
-UNFITTED_STEPS = ("candidates", "site_scores", "uniprot_mapping")  # none fits a model
+UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP)
+
+Mirror = str | os.PathLike[str] | None
 
 _UNREPORTED = "unreported since snapshot"
 
@@ -99,15 +102,24 @@ def make_plan(
     return plan
 
 
+def preview(
+    store: Store, mirror: Mirror, scope: str, replace: bool, jobs: int | None
+) -> pl.DataFrame:
+    """The entries that a sync would change."""
+    with tempfile.TemporaryDirectory() as downloads:
+        archive = open_archive(Client(Path(downloads), store.settings().sources), mirror)
+        return make_plan(store.snapshot(), archive, scope, replace, jobs).rows()
+
+
 def _last_reported(latest: Snapshot) -> Snapshot:
     """The snapshot before an interrupted sync, whose changes are still to report; else `latest`."""
     with suppress(KeyError, StoreError):
-        return Store(latest.root).snapshot(int(latest.steps["sync"][_UNREPORTED]))
+        return reading(Store(latest.root, latest.schema), int(latest.steps["sync"][_UNREPORTED]))
     return latest
 
 
 def sync(
-    writer: Writer, mirror: Path | None, scope: str, *, replace: bool, sifts: bool, jobs: int | None
+    writer: Writer, mirror: Mirror, scope: str, replace: bool, sifts: bool, jobs: int | None
 ) -> tuple[pl.DataFrame, list[WarehouseError]]:
     """Apply the archive's changes and score them. Returns what changed, and what failed."""
     before = _last_reported(writer.snapshot)
@@ -117,7 +129,7 @@ def sync(
         plan = make_plan(writer.snapshot, archive, scope, replace, jobs)
         if any(plan):
             writer.record_step("sync", lambda _: {_UNREPORTED: str(before.number)})
-        retire_with_dependents(writer, STRUCTURES, plan.withdrawals)
+        writer.retire_with_dependents(STRUCTURES, plan.withdrawals)
         writer.retire(RELEASES, "item", plan.withdrawals)
         record_removals(writer, "withdrawn", plan.withdrawn_by.items())
         wanted = plan.additions | plan.revisions
@@ -126,7 +138,7 @@ def sync(
     failures: list[WarehouseError] = [*batch.failures]
     if sifts:
         failures += _refresh_sifts(writer)
-    failures += _run_unfitted_steps(writer, jobs)
+    failures += run_steps(writer, UNFITTED_STEPS, jobs)[1]
 
     changes = compare(before, writer.snapshot)
     if writer.snapshot.steps.get("sync"):
@@ -155,14 +167,3 @@ def _refresh_sifts(writer: Writer) -> list[InputError]:
         return [error]
     logger.info("%s", refreshed)
     return refreshed.failures
-
-
-def _run_unfitted_steps(writer: Writer, jobs: int | None) -> list[WarehouseError]:
-    failures = []
-    for step in (STEPS[name] for name in UNFITTED_STEPS):
-        if step.why_stale(writer.snapshot, writer.settings):
-            try:
-                step.run(writer, jobs)
-            except BatchError as error:
-                failures += error.failures
-    return failures

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from warehouse.progress import track
+from warehouse.basics.errors import WarehouseError
+from warehouse.basics.progress import track
+from warehouse.build.tasks import split_by_size
 from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.files import DataFile, sync_folder
 from warehouse.store.leases import delete_unless_leased
 from warehouse.store.schema import Table
 from warehouse.store.snapshot import manifest_path
-from warehouse.store.tables import TABLES
-from warehouse.tasks import split_by_size
+from warehouse.upkeep.access import require_store, writing
 
 DEAD_SHARE = 0.1  # of a file's rows, above which it is worth rewriting
 SMALL_BYTES = 2 * 2**20
@@ -34,16 +35,18 @@ class Vacuumed(NamedTuple):
     bytes_freed: int
 
 
-def vacuum(store: Store, writer: Writer, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
-    snapshot = writer.snapshot
-    groups = [
-        (table, files) for table in TABLES.values() for files in _groups(snapshot, table, full)
-    ]
-    # A rewritten file gets a new checksum, which would hide any damage for good.
-    snapshot.require_sound((file for _, files in groups for file in files), is_thorough=True)
-    before = _sweep(store, keep, keep_days)  # first, since a full disk has no room to compact in
-    compacted = _compact(writer, groups)
-    removed, files, freed = map(sum, zip(before, _sweep(store, keep, keep_days), strict=True))
+def vacuum(store: Store, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
+    if keep < 1 or not keep_days >= 0:
+        raise WarehouseError("keep must be at least 1, and keep_days at least 0")
+    require_store(store)
+    with writing(store, "vacuum") as writer:
+        old = writer.snapshot
+        groups = [(t, files) for t in store.schema.tables for files in _groups(old, t, full)]
+        # A rewritten file gets a new checksum, which would hide any damage for good.
+        old.require_sound((file for _, files in groups for file in files), is_thorough=True)
+        first = _sweep(store, keep, keep_days)  # since a full disk has no room to compact in
+        compacted = _compact(writer, groups)
+        removed, files, freed = map(sum, zip(first, _sweep(store, keep, keep_days), strict=True))
     return Vacuumed(compacted, removed, len(store.snapshot_numbers()), files, freed)
 
 
@@ -83,7 +86,7 @@ def _compact(writer: Writer, groups: list[tuple[Table, list[DataFile]]]) -> int:
     snapshot = writer.snapshot
     for table, files in track(groups, "Compacting", len(groups)):
         rows = snapshot.with_files(table, set(files).__contains__).read(table)
-        writer.rewrite(table, files, rows.sort_by([(column, "ascending") for column in table.key]))
+        writer.rewrite(table, files, table.in_order(rows))
         writer.checkpoint()
     writer.commit()
     return sum(len(files) for _, files in groups)

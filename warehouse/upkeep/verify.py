@@ -4,21 +4,36 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
-from warehouse.progress import track
+from warehouse.basics.errors import BatchError, DamageError, StoreError
+from warehouse.basics.progress import track
 from warehouse.sql import Session, connect
-from warehouse.sql.definitions import identifier
-from warehouse.store import Snapshot
+from warehouse.sql.text import identifier
+from warehouse.store import Snapshot, Store
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
-from warehouse.store.tables import TABLES
+from warehouse.upkeep.access import open_latest, require_store
+from warehouse.upkeep.manifests import damaged_manifests
 
 KEYS_PER_CHECK = 20_000_000  # rows whose keys are held in memory at a time
 
 
-def verify(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
+def verify(store: Store, number: int | None) -> pl.DataFrame:
+    require_store(store)
+    open_latest(store)
+    found = _check_tables(store.snapshot(number))
+    found += [("snapshots", 1, 0, f"manifest {n} is damaged") for n in damaged_manifests(store)]
+    schema = {"table": pl.String, "files": pl.Int64, "rows": pl.Int64, "problem": pl.String}
+    rows = pl.DataFrame(found, schema, orient="row")
+    if failures := [StoreError(f"{name}: {problem}") for name, _, _, problem in found if problem]:
+        raise BatchError(failures, f"{store.root} is damaged; {DamageError.ADVICE}", rows)
+    return rows
+
+
+def _check_tables(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
     """Each table's name, files and rows, and what is wrong with it, if anything."""
-    tables = [table for table in TABLES.values() if snapshot.files(table)]
+    tables = [table for table in snapshot.schema.tables if snapshot.files(table)]
     problems: dict[Table, list[str]] = {table: [] for table in tables}
     files = [(table, file) for table in tables for file in snapshot.files(table)]
     for table, file, cause in damaged_files(snapshot.root, files):

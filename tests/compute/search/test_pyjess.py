@@ -5,7 +5,7 @@ import gemmi
 import numpy as np
 import pytest
 
-from warehouse.ingest.templates.library import library_folder
+from warehouse.ingest.formats.templates.library import library_folder
 
 pyjess = pytest.importorskip("pyjess")
 

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
+from warehouse.basics.process import core_count
 from warehouse.compute.homology.alignment import align_pairs
 from warehouse.compute.homology.seeds import Candidates, Round, plan_rounds, propose, ranks
 from warehouse.compute.homology.sequences import Packed, pack
 from warehouse.compute.homology.statistics import MAX_EVALUE, evalues
-from warehouse.compute.homology.threads import thread_count
 
 # A link pairs half of the shorter sequence, so that fragments join their proteins. It is also
 # too long to be a motif or covers most of the longer one, so that peptides bridge nothing.
@@ -46,7 +46,7 @@ def cluster(
         raise TypeError("expected a list of sequences, not one string")
     if not 0 <= identity <= 1:
         raise ValueError(f"identity must be from 0 to 1, not {identity}")
-    jobs = thread_count(jobs)
+    jobs = core_count(jobs)
     first_copy: dict[str, int] = {}
     copy_of = [first_copy.setdefault(s.upper(), i) for i, s in enumerate(sequences)]
     distinct = sorted(first_copy, key=lambda s: (-len(s), s))

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warehouse.basics.process import core_count
 from warehouse.compute.homology.alignment import Summaries, align_pairs
 from warehouse.compute.homology.seeds import Candidates, plan_rounds, propose, ranks
 from warehouse.compute.homology.sequences import Packed, pack
 from warehouse.compute.homology.statistics import MAX_EVALUE, evalues
-from warehouse.compute.homology.threads import thread_count
 
 # The gap-free score only approximates the final order, so even `max_hits=1` aligns this many.
 _MIN_CANDIDATES = 25
@@ -61,7 +61,7 @@ def find_homologues(
         raise ValueError(f"min_identity must be from 0 to 1, not {min_identity}")
     if max_hits < 1:
         raise ValueError(f"max_hits must be at least 1, not {max_hits}")
-    jobs = thread_count(jobs)
+    jobs = core_count(jobs)
     packed_queries = pack(queries)
     packed_targets = packed_queries if targets is None else pack(targets)
 

@@ -4,21 +4,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import loky
-
 T = TypeVar("T")
 
 # Small enough to balance threads and to let Ctrl-C through, large enough to hide the overhead.
 _CHUNK = 256
-
-
-def thread_count(jobs: int | None) -> int:
-    """`jobs`, or every core that this process may use."""
-    if jobs is None:
-        return loky.cpu_count()
-    if jobs < 1:
-        raise ValueError(f"jobs must be at least 1, not {jobs}")
-    return jobs
 
 
 def map_chunks(work: Callable[[int, int], T], count: int, jobs: int) -> list[T]:

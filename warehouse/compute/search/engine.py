@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
+from warehouse.basics.errors import WarehouseError
 from warehouse.compute.columns import offsets_of
 from warehouse.compute.search import walk
 from warehouse.compute.search.hits import Hits
@@ -16,7 +17,6 @@ from warehouse.compute.search.structures import StructureBatch
 from warehouse.compute.search.sweep import Kinds, next_with_hits
 from warehouse.compute.search.symmetry import distinct_under_symmetry
 from warehouse.compute.search.templates import TemplateSet
-from warehouse.errors import WarehouseError
 
 MAX_CANDIDATES = 2**19  # in one structure
 MAX_STEPS = 50_000_000  # of one template, around one pivot atom

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, NAME_OF_LETTER, parent_atom_name
+from warehouse.basics.chemistry import (
+    AMINO_ACIDS,
+    HYDROGENS,
+    MAIN_CHAIN,
+    NAME_OF_LETTER,
+    parent_atom_name,
+)
 
 ANY_RESIDUE = 100  # added to a mode
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.hashing import hash_bytes
 from warehouse.compute.columns import encode, list_array, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search.hits import mix
@@ -15,7 +16,6 @@ from warehouse.compute.search.scores import score_matches
 from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.search.structures import StructureBatch
 from warehouse.compute.search.templates import TemplateSet
-from warehouse.hashing import hash_bytes
 
 _DIGITS = np.frombuffer((string.digits + string.ascii_letters).encode(), np.uint8)
 _ID_START = ord("c")

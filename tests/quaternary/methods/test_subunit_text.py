@@ -1,0 +1,69 @@
+import pytest
+
+from warehouse.quaternary.methods.subunit_text import read_subunits
+
+
+@pytest.mark.parametrize(
+    ("text", "subunits"),
+    [
+        ("HOMOTRIMER.", 3),
+        ("Monomer. Binds one zinc ion.", 1),
+        ("Interacts with AbcD. Forms homopentamers.", 5),
+        ("Homododecamer; a tetramer of trimers.", 12),
+        ("Homodecamer, built of five homodimers.", 10),
+        ("Homo-decamer.", 10),
+        ("Homoundecamer.", 11),
+        ("Homodimer; one haem per monomer. Heterodimer with AbcD.", 2),
+        ("Homooctamer.\n(Microbial infection) Binds a viral trimer.", 8),
+    ],
+)
+def test_plain_statements(text, subunits):
+    assert read_subunits(text).subunits == subunits
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "Does not form a homotrimer.",
+        "Homotrimer. Cannot form homotrimers without AbcD.",
+        "Homotrimer or homohexamer.",
+        "Homotrimer. Also found as a monomer.",
+        "Homotrimer; two trimers join into a dimer of trimers.",
+        "Monomer. Self-associates on membranes.",
+        "Monomer. Oligomerizes on DNA.",
+        "Trimer of dimers.",
+        "Homodimer of homodimers.",
+        "Homotrimer of trimers.",
+        "Homodimer. Forms a tetradecamer.",
+        "May be a homotrimer.",
+        "Homotrimer in the presence of zinc.",
+        "[Isoform 3]: Homotrimer.",
+        "Homodimer. Isoform 2 is a homotrimer.",
+        "Heterotetramer of an AbcD homodimer and two AbcE chains.",
+        "Homo- or heterotrimer.",
+        "Homodimer of alpha and beta pairs.",
+        "Homooligomer.",
+    ],
+)
+def test_doubt_gives_a_reason_and_no_label(text):
+    reading = read_subunits(text)
+    assert reading.subunits is None
+    assert reading.problem
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence"),
+    [
+        ("Homotrimer.", "unstated"),
+        ("HOMOTRIMER (BY SIMILARITY).", "similarity"),
+        ("Homotrimer. {ECO:0000255|HAMAP-Rule:MF_1}.", "automatic"),
+        ("Homotrimer. {ECO:0000250, ECO:0000269|PubMed:1}.", "experiment"),
+        ("Homotrimer (By similarity). Binds AbcD. {ECO:0000250, ECO:0000269}.", "similarity"),
+        ("Homotrimer (PubMed:1). Binds AbcD (Probable). {ECO:0000269, ECO:0000305}.", "experiment"),
+        ("Homotrimer (Probable). {ECO:0000305|PubMed:1}.", "curator"),
+        ("Homotrimer (PubMed:1). {ECO:0000305|PubMed:1}.", "curator"),
+    ],
+)
+def test_evidence_is_that_of_the_statement(text, evidence):
+    assert read_subunits(text)[:2] == (3, evidence)

@@ -1,0 +1,80 @@
+"""A store of format 1 gives the answers that the version which wrote it gave."""
+
+import gc
+import shutil
+import tempfile
+from pathlib import Path
+
+import builders
+import duckdb
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from warehouse import StoreError, Warehouse
+
+RELEASED = Path(__file__).with_name("format_1")
+VIEWS = [path.stem for path in RELEASED.glob("answers/*") if "_at_" not in path.stem]
+
+
+@pytest.fixture
+def old(tmp_path):
+    return Warehouse(shutil.copytree(RELEASED / "store", tmp_path / "old"), jobs=1)
+
+
+def assert_as_released(rows, name):
+    expected = pl.read_parquet(RELEASED / "answers" / f"{name}.parquet")
+    assert len(expected)
+    assert_frame_equal(rows, expected, check_exact=True)
+
+
+def test_the_first_query_migrates_it_whole_and_once(old):
+    files = set(old.store.root.glob("tables/*/*"))
+    for view in VIEWS:
+        assert_as_released(old.sql(f"from {view} order by all"), view)
+    assert old.log().select("snapshot", "command").rows()[:2] == [(10, "migrate"), (9, "vacuum")]
+    assert old.sql("from assembly_chains").rows() == [("2fmj_A", "1", "A", 2)]
+    assert files < set(old.store.root.glob("tables/*/*"))
+    assert old.diff(9, 10).is_empty()
+    old.verify()
+    with duckdb.connect(old.store.root / "catalog.duckdb", read_only=True) as client:
+        assert_as_released(client.sql("from predicted_sites order by all").pl(), "predicted_sites")
+
+
+def test_earlier_snapshots_and_stores_that_cannot_be_written(old, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    query = "from predicted_sites order by all"
+    assert_as_released(old.sql(query, snapshot=8), "predicted_sites_at_8")
+    with old.store.locked():  # permissions would not stop root
+        assert_as_released(old.sql(query), "predicted_sites")
+        with pytest.raises(StoreError, match="being changed"):
+            old.remove("structures", "2fmj_A")
+    assert old.store.snapshot_numbers() == [8, 9]
+    gc.collect()
+    assert not list(temporary.iterdir())
+
+
+def test_it_takes_new_rows_beside_the_old_files_and_is_not_searched_again(old):
+    before = old.sql("from candidates order by all")
+    old.ingest_structures(builders.STRUCTURES / "1dsu_A.pdb.gz")
+    outcomes = dict(old.build("candidates", "site_probabilities", "site_scores").rows())
+    assert outcomes["candidates"].startswith("searched 1 of 4")
+    assert outcomes["site_scores"] == "scored 0 candidates"
+    for _ in range(2):
+        old.verify()
+        rows = old.sql("from candidates order by all")
+        assert rows.filter(pl.col("structure_id") != "1dsu_A").equals(before)
+        assert len(rows) > len(before)
+        old.vacuum(keep=1, keep_days=0, full=True)
+    assert not list(old.store.root.glob("tables/candidate_scores/*"))
+
+
+@pytest.mark.parametrize("table", ["candidates", "candidate_scores"])
+def test_a_damaged_one_is_repaired_first(old, table):
+    for path in old.store.root.glob(f"tables/{table}/*"):
+        path.unlink()
+    old.repair()
+    old.build("candidates", "site_scores")
+    expected = pl.read_parquet(RELEASED / "answers" / "predicted_sites.parquet")
+    assert_frame_equal(old.sql("from predicted_sites order by all"), expected)

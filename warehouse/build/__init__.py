@@ -1,0 +1,1 @@
+"""What a step is, what is stale, and the workers that redo it."""

@@ -1,0 +1,36 @@
+"""The data dictionary. Renew it with `python -m warehouse.cli.dictionary docs/tables.md`."""
+
+import sys
+from pathlib import Path
+
+from warehouse.sql import connect
+from warehouse.sql.guide import describe_table, list_tables
+from warehouse.store import Snapshot
+from warehouse.subjects import MAIN_TABLES, SCHEMA
+
+_OPENING = """# Tables and views
+
+`warehouse tables NAME` gives any table's columns with their types and meanings, and an example.
+The main ones are in bold. Names in the schema `internal` are free to change."""
+
+
+def data_dictionary() -> str:
+    lines = [_OPENING]
+    with connect(Snapshot(Path(), schema=SCHEMA)) as session:
+        for (topic,), rows in list_tables(session, None).group_by("topic", maintain_order=True):
+            lines += ["", f"## {topic}", "", "| Name | Rows | Columns |", "|---|---|---|"]
+            for _, name, grain in rows.iter_rows():
+                columns = ", ".join(describe_table(session, name).columns["column"])
+                mark = "**" * (name in MAIN_TABLES)
+                lines.append(f"| {mark}`{name}`{mark} | {grain} | {columns} |")
+        lines += ["", "## Macros", ""]
+        for name, macro in session.definitions.items():
+            if macro.is_macro:
+                lines.append(
+                    f"- `{name}{str(macro.source).partition(' as ')[0]}`: {macro.description}"
+                )
+    return "\n".join([*lines, ""])
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(data_dictionary(), encoding="utf-8")

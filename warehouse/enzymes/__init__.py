@@ -1,0 +1,1 @@
+"""Which enzyme a protein is, going by its sites."""

@@ -1,0 +1,1 @@
+"""`fetch`: download through `remote`, store through `loading`, and note the release."""

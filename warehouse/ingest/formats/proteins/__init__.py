@@ -1,0 +1,1 @@
+"""Protein sequences and their annotation: FASTA, and UniProt's four formats."""

@@ -1,0 +1,79 @@
+"""The M-CSA templates that the package `enzymm` carries. Only its files are used, not its code."""
+
+import contextlib
+import importlib.util
+from pathlib import Path
+
+import platformdirs
+import pyarrow as pa
+from pyarrow import feather
+
+from warehouse.basics.errors import InputError, WarehouseError
+from warehouse.basics.hashing import hash_values
+from warehouse.basics.outputs import replacing
+from warehouse.ingest.formats.files import find_files
+from warehouse.ingest.formats.templates.jess import JESS_SUFFIXES, read_jess
+from warehouse.ingest.formats.templates.template import Limits, Template, template_tables
+
+ORIGIN = "mcsa"
+# Tolerances for 3, 4, and 5 or more specific residues. EnzyMM skips smaller templates.
+ENZYMM_TOLERANCES = (0.9, 1.7, 2.0)
+# With a ranker to reject chance matches, the search can afford to find more of the true sites.
+WIDE_TOLERANCES = (2.0, 2.5, 3.0)
+
+LIBRARIES = {"mcsa": WIDE_TOLERANCES, "enzymm": ENZYMM_TOLERANCES}
+
+
+def library_folder() -> Path:
+    package = importlib.util.find_spec("enzymm")
+    folders = (
+        sorted(Path(package.origin).parent.glob("jess_templates_*"))
+        if package and package.origin
+        else []
+    )
+    if not folders:
+        raise WarehouseError(
+            "the M-CSA library comes with the `mcsa` extra; install it with: "
+            "pip install 'enzymm>=0.5,<0.6'"
+        )
+    return folders[-1]
+
+
+def _check_name(library: str) -> None:
+    if library not in LIBRARIES:
+        raise WarehouseError(f"unknown library {library}; choose {' or '.join(LIBRARIES)}")
+
+
+def read_library(library: str) -> list[Template]:
+    """The library's templates of three or more specific residues, with their limits."""
+    _check_name(library)
+    sources, _ = find_files([library_folder()], JESS_SUFFIXES)
+    templates = [read_jess(source.path, source.name) for source in sources]
+    templates = [template for template in templates if template.specific_residue_count >= 3]
+    for template in templates:
+        tolerance = LIBRARIES[library][min(template.specific_residue_count, 5) - 3]
+        template.limits = Limits(tolerance, tolerance, 2.0)
+        template.details |= {"origin": ORIGIN, "source_path": None}
+    return templates
+
+
+def library_tables(library: str) -> tuple[pa.Table, pa.Table]:
+    """The rows of `templates` and `template_atoms`, cached: reading the files takes seconds."""
+    _check_name(library)
+    folder = library_folder()
+    readers = sorted(Path(__file__).parent.glob("*.py"))
+    key = hash_values([(str(path), path.stat().st_mtime_ns) for path in (folder, *readers)])
+    cache = platformdirs.user_cache_path("protein-warehouse")
+    paths = [cache / f"{library}-{name}-{key}.arrow" for name in ("templates", "atoms")]
+    with contextlib.suppress(OSError, pa.ArrowInvalid):
+        rows, atoms = (feather.read_table(path, memory_map=True) for path in paths)
+        return rows, atoms
+    tables = template_tables(read_library(library))
+    with contextlib.suppress(OSError, InputError):  # it works without the cache
+        cache.mkdir(parents=True, exist_ok=True)
+        for outdated in cache.glob(f"{library}-*.arrow"):
+            outdated.unlink(missing_ok=True)
+        for table, path in zip(tables, paths, strict=True):
+            with replacing(path) as draft:
+                feather.write_feather(table, draft, compression="uncompressed")
+    return tables

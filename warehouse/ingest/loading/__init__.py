@@ -1,0 +1,1 @@
+"""Put what the readers in `formats` return into the store, changing only what differs."""

@@ -1,1 +1,0 @@
-"""Put what the readers in `ingest` return into the store, changing only what differs."""

@@ -1,0 +1,1 @@
+"""Which protein each chain is, and which UniProt position each residue has."""

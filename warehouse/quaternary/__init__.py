@@ -1,0 +1,1 @@
+"""Quaternary structure: how many subunits a sequence assembles with."""

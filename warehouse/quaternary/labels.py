@@ -1,0 +1,42 @@
+"""The step `subunit_labels`: read the dataset `swissprot` from the proteins' SUBUNIT comments."""
+
+import functools
+
+import pyarrow as pa
+
+from warehouse.basics.hashing import hash_bytes
+from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS, TEXT_DATASET
+from warehouse.quaternary.methods.subunit_text import read_subunits
+from warehouse.quaternary.steps import LABELS_STEP
+from warehouse.quaternary.tables import SUBUNIT_READINGS
+from warehouse.store import Writer
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    parts = [SUBUNIT_READINGS.from_records([])]
+    for part in writer.snapshot.read_parts(PROTEINS, ["accession", "subunit_text"]):
+        rows = zip(*part.drop_null().to_pydict().values(), strict=True)
+        records = [_reading(text) | {"accession": accession} for accession, text in rows]
+        parts.append(SUBUNIT_READINGS.from_records(records))
+    readings = pa.concat_tables(parts)
+    stored = writer.snapshot.read(SUBUNIT_READINGS, ["accession"])["accession"].to_pylist()
+    writer.retire(SUBUNIT_READINGS, "accession", set(stored) - {*readings["accession"].to_pylist()})
+    writer.merge(SUBUNIT_READINGS, readings)
+
+    labels = readings.filter(readings["subunits"].is_valid())
+    if len(labels):
+        labels = labels.append_column("dataset", pa.repeat(TEXT_DATASET, len(labels)))
+        writer.merge(OLIGOMER_LABELS, labels, by=["dataset"])
+    else:
+        writer.retire(OLIGOMER_LABELS, "dataset", [TEXT_DATASET])
+    return f"{len(labels):,} labels from {len(readings):,} SUBUNIT comments"
+
+
+@functools.lru_cache(maxsize=50_000)  # most entries share their comment with a whole family
+def _reading(text: str) -> dict:
+    reading = read_subunits(text)
+    return reading._asdict() | {
+        "evidence_codes": reading.codes,
+        "text_hash": hash_bytes(text.encode()),
+        "version": LABELS_STEP.version,
+    }

@@ -1,0 +1,1 @@
+"""From templates and structures to ranked matches, stored or found on demand."""

@@ -1,0 +1,68 @@
+"""Write some structures' rows of `site_probabilities` anew, without a search."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from warehouse.build.tasks import run_tasks, split_by_size
+from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
+from warehouse.sites.matching.templates import TEMPLATE_TABLES
+from warehouse.sites.tables import CANDIDATES, SITE_PROBABILITIES
+from warehouse.store import Snapshot, Writer
+from warehouse.store.files import DataFile, write_file
+from warehouse.store.settings import SearchSettings
+
+TASK_ATOMS = 400_000  # as the search's, so that a task reads one file of each table
+ROWS_AT_A_TIME = 60_000
+
+
+class Part(NamedTuple):
+    """Some structures, and the files that may hold their rows."""
+
+    snapshot: Snapshot
+    ids: list[str]
+    templates: Snapshot
+    settings: SearchSettings
+
+    def stored(self) -> pa.Table:
+        shared = set(SITE_PROBABILITIES.text_columns) - {"candidate_id", "residues"}
+        return self.snapshot.read(SITE_PROBABILITIES, keys=self.ids, encoded=list(shared))
+
+    def candidates(self, columns: Sequence[str]) -> Iterator[pa.Table]:
+        parts = filter(len, self.snapshot.read_parts(CANDIDATES, columns, keys=self.ids))
+        return map(pa.concat_tables, split_by_size(parts, len, ROWS_AT_A_TIME))
+
+
+def split(writer: Writer, ids: Collection[str], sizes: dict[str, int]) -> Iterator[Part]:
+    templates = writer.snapshot.only(TEMPLATE_TABLES)
+    for part in split_by_size(sorted(ids), sizes.__getitem__, TASK_ATOMS):
+        files = writer.snapshot.narrowed([*GEOMETRY_TABLES, CANDIDATES, SITE_PROBABILITIES], part)
+        yield Part(files, part, templates, writer.settings.search)
+
+
+def workers_for(parts: Sequence[object], jobs: int | None) -> int | None:
+    """For two parts, workers would take longer to start than they save."""
+    return jobs if len(parts) > 2 else 1
+
+
+def rewrite(
+    writer: Writer, ids: Collection[str], make: Callable[[Part], pa.Table], jobs: int | None
+) -> int:
+    """Give these structures the rows that `make` returns. Returns their number."""
+    sizes = writer.snapshot.read(STRUCTURES, ["structure_id", "atom_count"], keys=ids).to_pydict()
+    tasks = [(make, part) for part in split(writer, ids, dict(zip(*sizes.values(), strict=True)))]
+    count = 0
+    for done, file in run_tasks(
+        _write, tasks, description="Scoring", jobs=workers_for(tasks, jobs)
+    ):
+        writer.retire(SITE_PROBABILITIES, "structure_id", done)
+        writer.adopt(SITE_PROBABILITIES, file)
+        writer.checkpoint()
+        count += file.rows if file else 0
+    return count
+
+
+def _write(task: tuple[Callable[[Part], pa.Table], Part]) -> tuple[list[str], DataFile | None]:
+    make, part = task
+    return part.ids, write_file(part.snapshot.root, SITE_PROBABILITIES, [make(part)])

@@ -1,0 +1,12 @@
+"""The recommended probability of a match. Array code, and its fitted parameters."""
+
+from pathlib import Path
+
+from warehouse.basics.hashing import hash_bytes
+
+PARAMETERS = Path(__file__).with_name("ranker.json")
+
+
+def model_id() -> str:
+    """Of the shipped ranker. When it changes, stores score their candidates again."""
+    return hash_bytes(PARAMETERS.read_bytes())[:12]

@@ -1,0 +1,74 @@
+"""What `scan` and `search` share: their options, and the way from targets to a frame."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+import pyarrow as pa
+
+from warehouse.basics.errors import BatchError, WarehouseError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination
+from warehouse.sites.matching.templates import Templates
+from warehouse.sites.search.matches import Selection, find_matches
+from warehouse.sites.search.targets import Target
+from warehouse.sites.tables import LEARNED, SITE_PROBABILITIES
+from warehouse.store import Snapshot
+from warehouse.store.settings import SearchSettings
+
+with lazily():
+    from warehouse.sites.search import page, superposed
+
+LEARNED_SCORES = [column.name for column in LEARNED if column.type == "double"]
+
+
+class Request(NamedTuple):
+    snapshot: Snapshot
+    settings: SearchSettings
+    templates: Templates
+    jobs: int | None
+    top: int | None
+    min_probability: float | None
+    superposed: str | os.PathLike[str] | None  # a folder for the matches, for molecular viewers
+    report: str | os.PathLike[str] | None  # an HTML file for them
+
+    def find(
+        self, targets: Sequence[Target], selection: Selection
+    ) -> tuple[pl.DataFrame, list[WarehouseError]]:
+        """The selected matches, with the columns of their templates; and what failed."""
+        if self.top is not None and self.top < 1:
+            raise WarehouseError(f"top must be at least 1, not {self.top}")
+        if not 0 <= (self.min_probability or 0) <= 1:
+            raise WarehouseError(f"min_probability must be from 0 to 1, not {self.min_probability}")
+        if self.report:
+            destination(self.report)
+        parts, failures = find_matches(
+            self.snapshot, targets, self.templates, selection, self.settings, self.jobs
+        )
+        rows = pl.DataFrame(pa.concat_tables(parts or [SITE_PROBABILITIES.from_records([])]))
+        rows = rows.cast({pl.Categorical: pl.String}).with_columns(rmsd=pl.col("umd").sqrt())
+        templates = pl.DataFrame(self.templates.rows)
+        return rows.drop("family", strict=False).join(templates, on="template_id"), failures
+
+    def finish(
+        self,
+        targets: Sequence[Target],
+        rows: pl.DataFrame,
+        columns: Sequence[str],
+        failures: Sequence[WarehouseError],
+    ) -> pl.DataFrame:
+        """Write the files that were asked for, and return `columns` and any learned scores."""
+        if self.superposed:
+            superposed.write_superposed(
+                Path(self.superposed).expanduser(), self.snapshot, targets, self.templates, rows
+            )
+        if self.report:
+            page.write_hits_report(
+                destination(self.report), self.snapshot, targets, self.templates, rows, failures
+            )
+        rows = rows.select(*columns, *(LEARNED_SCORES if self.templates.models else ()))
+        if failures:
+            raise BatchError(failures, f"{len(failures):,} could not be searched", rows)
+        return rows

@@ -1,0 +1,86 @@
+"""The structures to search: stored ones, or files."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from warehouse.basics.errors import InputError
+from warehouse.basics.ids import to_structure_id
+from warehouse.build.tasks import run_tasks, split_by_size
+from warehouse.ingest.formats.files import Source, find_files, is_path, read_bytes
+from warehouse.ingest.formats.structures import (
+    STRUCTURE_SUFFIXES,
+    distinct_models,
+    parse_structure,
+    structure_id_of,
+    structure_tables,
+)
+from warehouse.ingest.loading.structures import TASK_BYTES
+from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
+from warehouse.store import Snapshot
+from warehouse.store.schema import Table
+
+Tables = dict[Table, pa.Table]
+
+
+class Target(NamedTuple):
+    structure_id: str
+    path: Path | None  # None for a stored structure
+    atoms: int  # roughly, for a file
+
+
+def stored_targets(snapshot: Snapshot, ids: Iterable[str] | None = None) -> list[Target]:
+    keys = None if ids is None else set(ids)
+    rows = snapshot.read(STRUCTURES, ["structure_id", "atom_count"], keys=keys).to_pydict()
+    return sorted(Target(name, None, atoms) for name, atoms in zip(*rows.values(), strict=True))
+
+
+def find_targets(
+    snapshot: Snapshot, names: Sequence[str | os.PathLike[str]], jobs: int | None = 1
+) -> tuple[list[Target], list[InputError]]:
+    """Each name is a file, a folder or, if there is no such path, a stored structure's id."""
+    ids = {to_structure_id(str(name)): name for name in names if not is_path(name)}
+    targets = stored_targets(snapshot, ids)
+    stored = {target.structure_id for target in targets}
+    sources, failures = find_files(set(names).difference(ids.values()), STRUCTURE_SUFFIXES)
+    cause = "no such file or folder, and no stored structure has this id"
+    failures += [InputError(name, cause) for key, name in ids.items() if key not in stored]
+    claims: dict[str, list[Source]] = {}
+    for source in sorted(sources):
+        claims.setdefault(structure_id_of(source), []).append(source)
+    if contested := [claim for claim in claims.items() if len(claim[1]) > 1]:
+        tasks = list(split_by_size(contested, lambda claim: claim[1][0].size, TASK_BYTES))
+        for distinct in run_tasks(_distinct, tasks, description="Comparing files", jobs=jobs):
+            claims |= distinct
+    for structure_id, rivals in claims.items():
+        # Nothing is stored, so files that share a name can simply go by their paths.
+        is_shared = len(rivals) > 1 or structure_id in stored
+        targets += [
+            Target(str(source.path) if is_shared else structure_id, source.path, source.size // 81)
+            for source in rivals
+        ]
+    return sorted(targets, key=lambda target: (target.path is None, target.structure_id)), failures
+
+
+def _distinct(claims: list[tuple[str, list[Source]]]) -> dict[str, list[Source]]:
+    return {name: [file.source for file in distinct_models(rivals)] for name, rivals in claims}
+
+
+def read_targets(snapshot: Snapshot, targets: Sequence[Target], failures: list) -> Tables | None:
+    """The rows of targets that are all stored or all files. A bad file adds to `failures`."""
+    if targets[0].path is None:
+        ids = [target.structure_id for target in targets]
+        return {table: snapshot.read(table, keys=ids) for table in GEOMETRY_TABLES}
+    entries = []
+    for structure_id, path, _ in targets:
+        try:
+            assert path is not None
+            entries.append(parse_structure(structure_id, path, read_bytes(path)))
+        except InputError as error:
+            failures.append(error)
+    if not entries:
+        return None
+    return {table: table.conform(rows) for table, rows in structure_tables(entries).items()}

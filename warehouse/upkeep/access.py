@@ -1,0 +1,57 @@
+"""How a command gets at a store: in today's format, with a current catalog."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from warehouse.basics.errors import StoreError
+from warehouse.basics.lazy import lazily
+from warehouse.sql import catalog
+from warehouse.store import Snapshot, Store, Writer
+from warehouse.store.snapshot import FORMAT_VERSION
+from warehouse.store.spare import last_commit
+
+with lazily():
+    from warehouse.upkeep import migration
+
+logger = logging.getLogger(__name__)
+
+
+def reading(store: Store, number: int | None = None) -> Snapshot:
+    """Snapshot `number`, or else the latest."""
+    snapshot = store.snapshot(number)
+    if snapshot.format_version < FORMAT_VERSION:
+        snapshot = migration.readable(store, number)
+    open_latest(store)
+    return snapshot
+
+
+def open_latest(store: Store) -> Snapshot:
+    """As it is, in whatever format."""
+    if (latest := store.snapshot()).number == 0:
+        logger.warning("nothing is stored in %s yet", store.root)
+    catalog.renew_catalog(latest)
+    return latest
+
+
+@contextmanager
+def writing(store: Store, operation: str) -> Iterator[Writer]:
+    if store.snapshot().format_version < FORMAT_VERSION:
+        migration.migrate_store(store)
+    with store.writing(operation, on_commit=catalog.renew_catalog) as writer:
+        before = writer.snapshot
+        before.require_sound(before.all_files(), is_thorough=False)
+        catalog.renew_catalog(before)
+        yield writer
+    count_removed(before, writer.snapshot)
+
+
+def require_store(store: Store) -> None:
+    if not (store.snapshot_numbers() or last_commit(store.root)):
+        raise StoreError(f"nothing is stored in {store.root}")
+
+
+def count_removed(before: Snapshot, after: Snapshot) -> None:
+    fewer = {t.name: before.row_count(t) - after.row_count(t) for t in after.schema.tables}
+    if counts := [f"{name} {count:,}" for name, count in fewer.items() if count > 0]:
+        logger.info("Rows fewer than in snapshot %d: %s", before.number, "; ".join(counts))

@@ -1,0 +1,110 @@
+"""Bring a store of format 1 to format 2. No other code knows what format 1 was.
+
+Its `candidates` held the probabilities, `candidate_scores` the learned scores, and ranks were not
+stored. Its files of candidates stay as they are: readers pass over the two extra columns. Mappings
+outlived their structures, and before version 0.3.0 only `chains` knew of assemblies.
+"""
+
+import logging
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from warehouse.basics.errors import StoreError
+from warehouse.basics.progress import track
+from warehouse.build.tasks import split_by_size
+from warehouse.compute.columns import with_columns
+from warehouse.ingest.tables.sites import TEMPLATES
+from warehouse.ingest.tables.structures import ASSEMBLY_CHAINS, CHAINS, RESIDUES, STRUCTURES
+from warehouse.mapping.tables import CHAIN_MAPPINGS, MAPPED_SEGMENTS
+from warehouse.sites.matching.ranking import IDENTITY, described, ranked
+from warehouse.sites.matching.rewriting import TASK_ATOMS
+from warehouse.sites.steps import SCORES_STEP
+from warehouse.sites.tables import CANDIDATES, LEARNED, SITE_PROBABILITIES
+from warehouse.store import Snapshot, Store
+from warehouse.store.files import sync_folder, write_file
+from warehouse.store.schema import Table
+from warehouse.store.snapshot import FORMAT_VERSION, Segment
+from warehouse.store.writer import publish
+
+_OLD_SCORES = replace(SITE_PROBABILITIES, name="candidate_scores")
+_OLD_CANDIDATES = replace(SITE_PROBABILITIES, name=CANDIDATES.name)
+
+logger = logging.getLogger(__name__)
+
+
+def migrate_store(store: Store) -> None:
+    """Commit the migration of the latest snapshot."""
+    with store.locked():
+        if (old := store.snapshot()).format_version < FORMAT_VERSION:
+            logger.info("Migrating %s to store format %d, once.", store.root, FORMAT_VERSION)
+            new = _migrated(old, store.root).succeeded("migrate", number=old.number + 1)
+            for folder in {path.parent for path in new.paths() - old.paths()}:
+                sync_folder(folder)
+            publish(new)
+
+
+def readable(store: Store, number: int | None) -> Snapshot:
+    """An earlier snapshot, or one of a store that cannot be written, gets temporary files."""
+    if number is None:
+        with suppress(StoreError):
+            migrate_store(store)
+    if (old := store.snapshot(number)).format_version == FORMAT_VERSION:
+        return old
+    folder = Path(tempfile.mkdtemp(prefix="warehouse-"))
+    weakref.finalize(old.lease, shutil.rmtree, folder, ignore_errors=True)
+    return _migrated(old, folder)
+
+
+def _migrated(old: Snapshot, folder: Path) -> Snapshot:
+    tables = {name: files for name, files in old.tables.items() if name != _OLD_SCORES.name}
+
+    def add(table: Table, parts: Iterable[pa.Table]) -> None:
+        files = [file for rows in parts if (file := write_file(folder, table, [rows]))]
+        if folder != old.root:
+            files = [file._replace(path=str(folder / file.path)) for file in files]
+        if files:
+            tables[table.name] = [*tables.get(table.name, []), Segment(files, {})]
+
+    hashes = old.read(STRUCTURES, ["structure_id", "content_hash"])
+    for table in (CHAIN_MAPPINGS, MAPPED_SEGMENTS):
+        current = old.read(table).join(hashes, hashes.column_names, join_type="left semi")
+        if len(current) < old.row_count(table):
+            del tables[table.name]
+            add(table, [table.in_order(current)])
+    add(SITE_PROBABILITIES, _probabilities(old))
+    add(ASSEMBLY_CHAINS, [_first_assemblies(old)])
+    # Format 1 scored new candidates only at that step's next run.
+    steps = {name: {} if name == SCORES_STEP.name else ran for name, ran in old.steps.items()}
+    return replace(old, tables=tables, steps=steps, format_version=FORMAT_VERSION)
+
+
+def _probabilities(old: Snapshot) -> Iterator[pa.Table]:
+    old = old.with_files(_OLD_SCORES, lambda file: not file.damage(old.root))  # `build` redoes it
+    templates = old.read(TEMPLATES, ["template_id", "family"])
+    rows = old.read(STRUCTURES, ["structure_id", "atom_count"]).to_pydict()
+    sizes = dict(zip(*rows.values(), strict=True)) if old.row_count(CANDIDATES) else {}
+    parts = list(split_by_size(sorted(sizes), sizes.__getitem__, TASK_ATOMS))
+    names = {column.name: column.name.removeprefix("template_") for column in LEARNED}
+    for ids in track(parts, "Ranking candidates", len(parts)):
+        found = old.read(_OLD_CANDIDATES, [*IDENTITY, "probability", "model_id"], keys=ids)
+        residues = old.read(RESIDUES, ["structure_id", "plddt"], keys=ids)
+        scores = old.read(_OLD_SCORES, ["candidate_id", *names.values()], keys=ids)
+        places = pc.index_in(found["candidate_id"], scores["candidate_id"].combine_chunks())
+        learned = {name: scores[was].take(places) for name, was in names.items()}
+        scored = described(found, found["probability"], residues)
+        yield ranked(with_columns(scored, model_id=found["model_id"], **learned), templates)
+
+
+def _first_assemblies(old: Snapshot) -> pa.Table:
+    known = old.read(ASSEMBLY_CHAINS, ["structure_id"])["structure_id"].unique()
+    chains = old.read(CHAINS, [*ASSEMBLY_CHAINS.key, "assembly_copies"]).drop_null()
+    chains = chains.filter(pc.invert(pc.is_in(chains["structure_id"], known)))
+    return ASSEMBLY_CHAINS.in_order(chains.rename_columns(ASSEMBLY_CHAINS.column_names))
