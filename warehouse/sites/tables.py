@@ -11,7 +11,9 @@ CONFIDENT = (
     f"pLDDT of {CONFIDENT_PLDDT} or more"
 )
 
-CANDIDATE_ID = Column("candidate_id", "varchar", "Hash of template, structure and residues; unique")
+CANDIDATE_ID = Column(
+    "candidate_id", "varchar", "Hash of template, structure and residues; unique", repeats=False
+)
 
 SEARCHES = Table(
     "searches",
@@ -41,7 +43,9 @@ CANDIDATES = Table(
         STRUCTURE_ID,
         CANDIDATE_ID,
         TEMPLATE_ID,
-        Column("residues", "varchar", "The matched residues, in the template's order"),
+        Column(
+            "residues", "varchar", "The matched residues, in the template's order", repeats=False
+        ),
         Column("rmsd", "double", "RMSD in Å after the best proper rotation"),
         Column("umd", "double", "Unweighted mean deviation: RMSD squared"),
         Column("mds", "double", "Mean of dali_scores"),

@@ -100,6 +100,7 @@ def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pq.ParquetWr
     }
     # Most integers count up, as the positions of atoms and residues do.
     encodings |= {c.name: "DELTA_BINARY_PACKED" for c in table.columns if c.type == "integer"}
+    encodings |= {c.name: "PLAIN" for c in table.columns if not c.repeats}
     parents = [parent.key[0] for parent in table.references]
     return pq.ParquetWriter(
         path,

@@ -26,6 +26,7 @@ class Column(NamedTuple):
     name: str
     type: str  # a DuckDB type; `[]` makes it a list
     meaning: str
+    repeats: bool = True  # if its values seldom do, a dictionary would only cost time
 
 
 @dataclass(frozen=True, eq=False)

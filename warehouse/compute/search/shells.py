@@ -47,8 +47,9 @@ def index_structure(
     shape, sizes = np.empty(3, np.int64), np.zeros(class_count, np.int64)
     corner = np.empty(3)
     side = _measure(structure, offsets, classes, corner, shape, sizes)
-    end, shell_count = len(structure.kind) + sizes.sum(), len(plan.shell_class)
-    size = end + sizes[plan.shell_class].sum() + _BLOCK
+    # Python's own sum and max: loading a kernel that has NumPy's would import SciPy.
+    end, shell_count = len(structure.kind) + sum(sizes), len(plan.shell_class)
+    size = end + sum(sizes[plan.shell_class]) + _BLOCK
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
     cubes = shape[0] * shape[1] * shape[2]
     grid = Grid(np.zeros((class_count, cubes + 1), np.int32), shape, side, end)
@@ -58,7 +59,7 @@ def index_structure(
         np.empty((shell_count, BINS + 1), np.int32),
         np.full(shell_count + 1, 0xFFFFFFFF, np.uint32),
         np.zeros(1, np.int64),
-        np.empty((sizes.max() + 1, 2), np.int32),
+        np.empty((max(sizes) + 1, 2), np.int32),
     )
     return points, grid, shells
 

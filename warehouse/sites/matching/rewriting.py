@@ -26,8 +26,8 @@ class Part(NamedTuple):
     settings: SearchSettings
 
     def stored(self) -> pa.Table:
-        shared = set(SITE_PROBABILITIES.text_columns) - {"candidate_id", "residues"}
-        return self.snapshot.read(SITE_PROBABILITIES, keys=self.ids, encoded=list(shared))
+        shared = [c.name for c in SITE_PROBABILITIES.columns if c.type == "varchar" and c.repeats]
+        return self.snapshot.read(SITE_PROBABILITIES, keys=self.ids, encoded=shared)
 
     def candidates(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         parts = filter(len, self.snapshot.read_parts(CANDIDATES, columns, keys=self.ids))
