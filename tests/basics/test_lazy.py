@@ -7,7 +7,7 @@ import pytest
 
 from warehouse.basics.lazy import lazily
 
-HEAVY = {"duckdb", "polars", "pyarrow", "numpy", "numba", "pandas", "matplotlib", "sklearn"}
+HEAVY = {"duckdb", "polars", "pyarrow", "numpy", "numba", "scipy.linalg", "matplotlib", "sklearn"}
 
 
 def test_a_module_loads_at_its_first_use_and_other_imports_go_on(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from warehouse.cli.dictionary import data_dictionary
+from docs.dictionary import data_dictionary
 
 DOCS = Path(__file__).parents[2] / "docs"
 PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -52,5 +52,5 @@ def test_duckdb_cli(folder, script):
 
 
 def test_the_data_dictionary_is_current():
-    hint = "run: python -m warehouse.cli.dictionary docs/tables.md"
+    hint = "run: python -m docs.dictionary"
     assert (DOCS / "tables.md").read_text(encoding="utf-8") == data_dictionary(), hint

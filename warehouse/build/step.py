@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from types import ModuleType
 
 from warehouse.basics.hashing import hash_values
-from warehouse.store import Snapshot, Writer
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table, Writer
 from warehouse.store.settings import Settings
 
 

@@ -30,21 +30,16 @@ def fetch() -> None:
 
 @fetch.command()
 @click.argument("words", metavar="[QUERY]", nargs=-1)
-@click.option("--query", metavar="QUERY", hidden=True)
 @click.option("--division", metavar="NAME", help="A taxonomic division, such as bacteria or human.")
 @click.option("--all", "everything", is_flag=True, help="All of Swiss-Prot: about 700 MB.")
 @jobs_option
 @scheduler_option
 @click.pass_obj
 def swissprot(
-    warehouse: Warehouse,
-    words: tuple[str, ...],
-    query: str | None,
-    division: str | None,
-    everything: bool,
+    warehouse: Warehouse, words: tuple[str, ...], division: str | None, everything: bool
 ) -> None:
     """Reviewed UniProt entries: those of a QUERY such as organism_id:9606, a division, or all."""
-    query = query or " ".join(words) or None
+    query = " ".join(words) or None
     if bool(query) + bool(division) + everything != 1:
         raise click.UsageError("give one of a QUERY, --division NAME and --all")
     logger.info("%s", warehouse.fetch_swissprot(query, division=division and division.lower()))

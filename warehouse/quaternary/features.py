@@ -29,7 +29,6 @@ _STALE = """
     )
     select accession from proteins anti join up_to_date using (accession) order by accession
 """
-_ORPHANS = "select distinct accession from sequence_features anti join proteins using (accession)"
 
 
 def run(writer: Writer, jobs: int | None) -> str:
@@ -40,8 +39,6 @@ def run(writer: Writer, jobs: int | None) -> str:
     with connect(snapshot) as session:
         rows = session.arrow(_STALE, {"version": FEATURES_STEP.version, "recipes": recipes})
         stale = rows["accession"].to_pylist()
-        orphans = session.arrow(_ORPHANS)["accession"].to_pylist()
-    writer.retire(SEQUENCE_FEATURES, "accession", orphans)
 
     incomplete: set[str] = set()
     starts = range(0, len(stale), PROTEINS_PER_FILE)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import polars as pl
 
 from warehouse.ingest.tables.sequences import PROTEINS
-from warehouse.report import calibration, plots
+from warehouse.quaternary import plots
+from warehouse.report import calibration
 from warehouse.report.page import MAX_ROWS, Block, Figure, Missing, Section, Table
+from warehouse.report.plots import calibration_plot, means
 from warehouse.sql import Session
 
 COUNTED = (PROTEINS,)
@@ -113,7 +115,7 @@ def _accuracy(summary: pl.DataFrame) -> Iterator[Block]:
                 f"{rows['protein_count'].to_numpy().max():,} proteins. Means over the repeats, "
                 "with 95% bootstrap intervals over clusters of homologues. The dashed line is the "
                 "accuracy of always giving the commonest state.",
-                plots.means(rows, ["accuracy", "mcc"]),
+                means(rows, ["accuracy", "mcc"]),
             )
     ranked = summary.sort(
         "split_kind", "task", "mcc", descending=[False, False, True], nulls_last=True
@@ -135,7 +137,7 @@ def _calibration(session: Session, dataset: str) -> Block:
         title,
         "The probability of the predicted state, from the model that did not train on the protein, "
         f"in the first repeat. {calibration.CAPTION}",
-        plots.calibration(bins, _CALIBRATED, "Share that are right"),
+        calibration_plot(bins, _CALIBRATED, "Share that are right"),
     )
 
 

@@ -6,8 +6,10 @@ import polars as pl
 
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
-from warehouse.report import calibration, plots
+from warehouse.report import calibration
 from warehouse.report.page import MAX_ROWS, Block, Figure, Missing, Section, Table
+from warehouse.report.plots import calibration_plot, means
+from warehouse.sites import plots
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.methods.models import SCORES
 from warehouse.sites.search.page import match_table
@@ -146,7 +148,7 @@ def _single(session: Session, summary: pl.DataFrame, units: pl.DataFrame) -> Ite
         "One template against many structures",
         f"Means over {_tested(summary, 'template_count', 'templates')}. {_INTERVALS} "
         "The paper's Figure 1.",
-        plots.means(summary, ["roc", "sensitivity"]),
+        means(summary, ["roc", "sensitivity"]),
     )
     methods = [*SCORES, *sorted(set(summary["method"]).difference(SCORES))]
     yield Figure(
@@ -174,7 +176,7 @@ def _multiple(summary: pl.DataFrame, units: pl.DataFrame) -> Iterator[Block]:
         "Many templates against one structure",
         f"Means over {_tested(summary, 'structure_count', 'structures')}. ROC5 is the area up to "
         f"the fifth false match. {_INTERVALS} The paper's Figure 3.",
-        plots.means(summary, ["roc", "roc5"]),
+        means(summary, ["roc", "roc5"]),
     )
     yield Figure(
         "Method against method, by structure",
@@ -213,5 +215,5 @@ def _calibration(session: Session) -> Block:
         "that the ranker was fitted on, their clusters (if the entry is stored under its PDB id), "
         "and each template's own structure; grouped also leaves out that structure's homologues. "
         + calibration.CAPTION,
-        plots.calibration(bins, {"recommended": "recommended"}, "Share that are annotated sites"),
+        calibration_plot(bins, {"recommended": "recommended"}, "Share that are annotated sites"),
     )

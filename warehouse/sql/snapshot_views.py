@@ -5,8 +5,7 @@ import itertools
 from typing import Any
 
 from warehouse.sql.text import identifier, literal
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 from warehouse.store.settings import Settings
 
 

@@ -1,7 +1,6 @@
 """How a table is declared. Arrow schemas, checks and SQL comments all come from this."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from types import ModuleType
 from typing import NamedTuple
 
@@ -29,11 +28,10 @@ class Column(NamedTuple):
     repeats: bool = True  # if its values seldom do, a dictionary would only cost time
 
 
-@dataclass(frozen=True, eq=False)
 class Table:
     """A stored table.
 
-    Attributes
+    Parameters
     ----------
     grain
         What one row is.
@@ -53,34 +51,30 @@ class Table:
         A flag that few rows have. They get row groups of their own, so a query reads only those.
     """
 
-    name: str
-    grain: str
-    key: tuple[str, ...]
-    columns: tuple[Column, ...]
-    references: tuple["Table", ...] = ()
-    renamed: str | None = None
-    example: str | None = None
-    built_with: "Table | None" = None
-    remedy: str = "build"
-    set_apart: str | None = None
+    def __init__(
+        self,
+        name: str,
+        grain: str,
+        key: tuple[str, ...],
+        *columns: Column,
+        references: tuple["Table", ...] = (),
+        renamed: str | None = None,
+        example: str | None = None,
+        built_with: "Table | None" = None,
+        remedy: str = "build",
+        set_apart: str | None = None,
+    ) -> None:
+        self.name, self.sql_name, self.grain, self.example = name, renamed or name, grain, example
+        self.key, self.columns, self.references = key, columns, references
+        self.built_with, self.remedy, self.set_apart = built_with, remedy, set_apart
+        self.column_names = [column.name for column in columns]
+        self.text_columns = [column.name for column in columns if column.type == "varchar"]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self.name == other.name
 
     def __hash__(self) -> int:
         return hash(self.name)
-
-    @property
-    def sql_name(self) -> str:
-        return self.renamed or self.name
-
-    @property
-    def column_names(self) -> list[str]:
-        return [column.name for column in self.columns]
-
-    @property
-    def text_columns(self) -> list[str]:
-        return [column.name for column in self.columns if column.type == "varchar"]
 
     @property
     def arrow_schema(self) -> "pa.Schema":

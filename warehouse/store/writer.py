@@ -34,10 +34,6 @@ class Merged(NamedTuple):
     unchanged: int
 
 
-def _is_not_among(paths: set[str], file: DataFile) -> bool:
-    return file.path not in paths
-
-
 class Writer:
     """Changes on top of `snapshot`. It sees them after `apply`, and others after `commit`."""
 
@@ -160,7 +156,9 @@ class Writer:
         """Make what is staged a part of `snapshot`, which is not yet published."""
         old = kept = self.snapshot
         for table, paths in self._dropped.items():
-            kept = kept.with_files(table, partial(_is_not_among, paths))
+            kept = kept.with_files(
+                table, {f for f in old.files(table) if f.path not in paths}.__contains__
+            )
         tables = {name: files for name, files in kept.tables.items() if name not in self._cleared}
         with ThreadPoolExecutor(2) as threads:  # Arrow reads without the GIL
             retiring = {

@@ -11,8 +11,7 @@ from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.quaternary.tables import PREDICTED_STATES
 from warehouse.sites.tables import SEARCHES, SITE_PROBABILITIES
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 
 CHANGES = pl.Schema(
     {

@@ -15,8 +15,7 @@ from warehouse.build.tasks import split_by_size
 from warehouse.sites.tables import CANDIDATES
 from warehouse.sql.connection import Session
 from warehouse.sql.text import identifier, literal
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 from warehouse.upkeep.unbuilt import warn_of_unbuilt
 
 ROW_GROUP_BYTES = 2**24

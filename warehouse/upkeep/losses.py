@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 from warehouse.ingest.fetching.entries import short_name
 from warehouse.ingest.formats.templates.library import ENZYMM_TOLERANCES, ORIGIN
 from warehouse.ingest.tables import bookkeeping, structures
-from warehouse.store import Snapshot
-from warehouse.store.files import DataFile
-from warehouse.store.schema import Table
+from warehouse.store import DataFile, Snapshot, Table
 
 
 class Loss(NamedTuple):

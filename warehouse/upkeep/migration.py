@@ -28,14 +28,15 @@ from warehouse.sites.matching.ranking import IDENTITY, described, ranked
 from warehouse.sites.matching.rewriting import TASK_ATOMS
 from warehouse.sites.steps import SCORES_STEP
 from warehouse.sites.tables import CANDIDATES, LEARNED, SITE_PROBABILITIES
-from warehouse.store import Snapshot, Store
-from warehouse.store.files import sync_folder, write_file
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Store, Table, write_file
+from warehouse.store.files import sync_folder
 from warehouse.store.snapshot import FORMAT_VERSION, Segment
 from warehouse.store.writer import publish
 
-_OLD_SCORES = replace(SITE_PROBABILITIES, name="candidate_scores")
-_OLD_CANDIDATES = replace(SITE_PROBABILITIES, name=CANDIDATES.name)
+_OLD_SCORES, _OLD_CANDIDATES = (
+    Table(name, "", SITE_PROBABILITIES.key, *SITE_PROBABILITIES.columns)
+    for name in ("candidate_scores", CANDIDATES.name)
+)
 
 logger = logging.getLogger(__name__)
 

@@ -20,9 +20,7 @@ from warehouse.ingest.tables.structures import (
 )
 from warehouse.sql import annotations
 from warehouse.sql.catalog import renew_catalog
-from warehouse.store import Snapshot, Store, Writer
-from warehouse.store.files import DataFile
-from warehouse.store.schema import Table
+from warehouse.store import DataFile, Snapshot, Store, Table, Writer
 from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.upkeep.access import count_removed, require_store
 from warehouse.upkeep.losses import Loss, lost_entries, lost_file

@@ -9,7 +9,7 @@ from warehouse.quaternary.tables import PREDICTED_STATES, QUATERNARY_MODELS
 from warehouse.sites.steps import CANDIDATES_STEP
 from warehouse.sites.tables import CANDIDATES, SITE_PROBABILITIES
 from warehouse.sql import Session
-from warehouse.store.schema import Table
+from warehouse.store import Table
 from warehouse.store.settings import Settings
 
 _UNSEARCHED = "structures anti join internal.searched_structures using (structure_id)"

@@ -12,10 +12,9 @@ from warehouse.basics.errors import WarehouseError
 from warehouse.basics.progress import track
 from warehouse.build.tasks import split_by_size
 from warehouse.sql.catalog import prune_catalogs
-from warehouse.store import Snapshot, Store, Writer
-from warehouse.store.files import DataFile, sync_folder
+from warehouse.store import DataFile, Snapshot, Store, Table, Writer
+from warehouse.store.files import sync_folder
 from warehouse.store.leases import delete_unless_leased
-from warehouse.store.schema import Table
 from warehouse.store.snapshot import manifest_path
 from warehouse.upkeep.access import require_store, writing
 

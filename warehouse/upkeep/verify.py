@@ -10,9 +10,7 @@ from warehouse.basics.errors import BatchError, DamageError, StoreError
 from warehouse.basics.progress import track
 from warehouse.sql import Session, connect
 from warehouse.sql.text import identifier
-from warehouse.store import Snapshot, Store
-from warehouse.store.files import DataFile
-from warehouse.store.schema import Table
+from warehouse.store import DataFile, Snapshot, Store, Table
 from warehouse.upkeep.access import open_latest, require_store
 from warehouse.upkeep.manifests import damaged_manifests
 

@@ -23,14 +23,12 @@ with coverage as (
     group by accession
 ),
 
+listed as (
+    select distinct uniprot_accession, ec from sifts_ec
+),
+
 in_sifts as (
-    select
-        coalesce(known.accession, entries.accession, uniprot_accession) as accession,
-        list(distinct ec) as numbers
-    from (select distinct uniprot_accession, ec from sifts_ec)
-    left join protein_ids as known on uniprot_accession = known.alias
-    left join protein_ids as entries on entry_of(uniprot_accession) = entries.alias
-    group by all
+    select accession, list(distinct ec) as numbers from with_accessions('listed') group by all
 ),
 
 found as (

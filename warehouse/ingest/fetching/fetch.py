@@ -29,8 +29,7 @@ from warehouse.ingest.remote.client import Check, Download, join
 from warehouse.ingest.remote.pdb import open_archive
 from warehouse.ingest.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.ingest.tables.sites import SITES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table, Writer
 
 Names = Sequence[str | os.PathLike[str]]
 

@@ -18,7 +18,7 @@ from warehouse.ingest.formats.spreadsheets.tabular import (
     whole_number,
 )
 from warehouse.ingest.tables.sifts import CATH_DOMAINS, SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
-from warehouse.store.schema import Table
+from warehouse.store import Table
 
 _CHAIN = {"pdb": "structure_id", "chain": "chain"}
 _COLUMNS = {

@@ -11,8 +11,7 @@ from warehouse.basics.progress import track
 from warehouse.ingest.formats.archives import archive_of
 from warehouse.ingest.formats.files import Source, find_files
 from warehouse.ingest.tables.bookkeeping import INGEST_ERRORS
-from warehouse.store import Writer
-from warehouse.store.writer import Merged
+from warehouse.store import Merged, Writer
 
 Content = TypeVar("Content")
 

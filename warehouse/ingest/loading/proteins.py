@@ -27,8 +27,7 @@ from warehouse.ingest.loading.claims import from_good_files, refuse_conflicts
 from warehouse.ingest.loading.poorer_exports import refuse_poorer_exports
 from warehouse.ingest.loading.staging import Staging, staging
 from warehouse.ingest.tables.sequences import PROTEIN_FEATURES, PROTEINS
-from warehouse.store import Writer
-from warehouse.store.writer import Merged
+from warehouse.store import Merged, Writer
 
 PROTEINS_PER_FILE = 50_000
 MIN_PARALLEL_CHUNKS = 6  # fewer are parsed in the time that workers take to start

@@ -11,8 +11,7 @@ from warehouse.ingest.tables.bookkeeping import RELEASES, REMOVALS
 from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table, Writer
 
 # Each is removed by its first key column.
 REMOVABLE = {

@@ -10,9 +10,7 @@ from warehouse.basics.errors import InputError
 from warehouse.ingest.formats.sifts import read_sifts
 from warehouse.ingest.formats.spreadsheets.tabular import TABLE_SUFFIXES
 from warehouse.ingest.loading.batch import Batch, why_not_removed
-from warehouse.store import Writer
-from warehouse.store.schema import Table
-from warehouse.store.writer import Merged
+from warehouse.store import Merged, Table, Writer
 
 
 def load_sifts(writer: Writer, paths: Iterable[str | os.PathLike[str]], *, replace: bool) -> Batch:

@@ -19,9 +19,7 @@ from warehouse.ingest.formats.structures import (
 from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.loading.rereading import differing_ids
 from warehouse.ingest.tables.structures import STRUCTURE_TABLES, STRUCTURES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.files import DataFile, write_file
-from warehouse.store.schema import Table
+from warehouse.store import DataFile, Snapshot, Table, Writer, write_file
 
 # About half a million atoms: large enough for fast scans, and small enough to balance the load.
 TASK_BYTES = 48 * 2**20

@@ -21,8 +21,7 @@ from warehouse.ingest.formats.templates.template import LimitOptions, Template, 
 from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.writer import Merged
+from warehouse.store import Merged, Snapshot, Writer
 
 STRUCTURES_AT_A_TIME = 200
 

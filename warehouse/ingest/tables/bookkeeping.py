@@ -1,16 +1,14 @@
 """Tables about the store's own work."""
 
-from warehouse.store.schema import Column, Table
+from warehouse.store import Column, Table
 
 INGEST_ERRORS = Table(
     "ingest_errors",
     "One row per file or entry that failed at its last ingest or download.",
     ("path", "kind"),
-    (
-        Column("path", "varchar", "The file's absolute path or address, or the entry's id"),
-        Column("kind", "varchar", "What it was ingested as, such as structures"),
-        Column("cause", "varchar", "Why it failed"),
-    ),
+    Column("path", "varchar", "The file's absolute path or address, or the entry's id"),
+    Column("kind", "varchar", "What it was ingested as, such as structures"),
+    Column("cause", "varchar", "Why it failed"),
     remedy="",
     example="select path, cause from ingest_errors",
 )
@@ -19,12 +17,10 @@ RELEASES = Table(
     "releases",
     "One row per thing that `fetch` or `sync` has stored: the source's release that it is from.",
     ("item", "source"),
-    (
-        Column("item", "varchar", "A structure's id, a file's name, or a query or division"),
-        Column("source", "varchar", "pdb, alphafold, swissprot, mcsa, sifts or aaindex"),
-        Column("release", "varchar", "The source's version, or else the time of its last change"),
-        Column("url", "varchar", "Where it came from"),
-    ),
+    Column("item", "varchar", "A structure's id, a file's name, or a query or division"),
+    Column("source", "varchar", "pdb, alphafold, swissprot, mcsa, sifts or aaindex"),
+    Column("release", "varchar", "The source's version, or else the time of its last change"),
+    Column("url", "varchar", "Where it came from"),
     remedy="",
 )
 
@@ -32,14 +28,12 @@ REMOVALS = Table(
     "removals",
     "One row per thing that is gone, and that `sync` or `build` must not bring back.",
     ("id", "kind", "detail"),
-    (
-        Column("id", "varchar", "A PDB entry's structure_id, or that of a template's site"),
-        Column("kind", "varchar", "withdrawn, superseded (an earlier revision), or template"),
-        Column(
-            "detail",
-            "varchar",
-            "The archive's last change when it was withdrawn; its content_hash; or its template_id",
-        ),
+    Column("id", "varchar", "A PDB entry's structure_id, or that of a template's site"),
+    Column("kind", "varchar", "withdrawn, superseded (an earlier revision), or template"),
+    Column(
+        "detail",
+        "varchar",
+        "The archive's last change when it was withdrawn; its content_hash; or its template_id",
     ),
     remedy="",
 )

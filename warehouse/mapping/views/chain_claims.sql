@@ -16,15 +16,8 @@ named as (
 ),
 
 claims as (
-    select
-        structure_id,
-        chain,
-        coalesce(known.accession, entries.accession, uniprot_accession) as accession,
-        uniprot_accession,
-        precedence
-    from named
-    left join protein_ids as known on uniprot_accession = known.alias
-    left join protein_ids as entries on entry_of(uniprot_accession) = entries.alias
+    select structure_id, chain, accession, uniprot_accession, precedence
+    from with_accessions('named')
     where uniprot_accession not in ('', '?')
     union all
     select structure_id, chain, accession, null, 3

@@ -1,4 +1,4 @@
--- One row per Swiss-Prot entry of the kind that Zhang et al. studied: a whole, prokaryotic,
+-- One row per Swiss-Prot entry of the kind that the paper studied: a whole, prokaryotic,
 -- cytosolic homo-oligomer. Few entries state a location, so cytosolic means no sign of any other.
 
 with exported as (

@@ -19,8 +19,7 @@ from warehouse.sites.matching.rewriting import Part, split, workers_for
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.steps import CANDIDATES_STEP
 from warehouse.sites.tables import CANDIDATES, SEARCHES, SITE_PROBABILITIES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.files import DataFile, write_file
+from warehouse.store import DataFile, Snapshot, Writer, write_file
 from warehouse.store.settings import SearchSettings, Settings
 
 with lazily():

@@ -12,8 +12,7 @@ from warehouse.sites.matching.templates import Templates
 from warehouse.sites.methods.models import learned_scores
 from warehouse.sites.ranker.features import Describer
 from warehouse.sites.ranker.network import shipped_ranker
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 from warehouse.store.settings import SearchSettings
 
 BATCH_COLUMNS = {

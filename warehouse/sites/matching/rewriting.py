@@ -9,8 +9,7 @@ from warehouse.build.tasks import run_tasks, split_by_size
 from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
 from warehouse.sites.matching.templates import TEMPLATE_TABLES
 from warehouse.sites.tables import CANDIDATES, SITE_PROBABILITIES
-from warehouse.store import Snapshot, Writer
-from warehouse.store.files import DataFile, write_file
+from warehouse.store import DataFile, Snapshot, Writer, write_file
 from warehouse.store.settings import SearchSettings
 
 TASK_ATOMS = 400_000  # as the search's, so that a task reads one file of each table

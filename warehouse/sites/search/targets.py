@@ -20,8 +20,7 @@ from warehouse.ingest.formats.structures import (
 )
 from warehouse.ingest.loading.structures import TASK_BYTES
 from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 
 Tables = dict[Table, pa.Table]
 

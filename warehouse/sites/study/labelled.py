@@ -15,8 +15,7 @@ from warehouse.sites.ranker.fitted_chains import was_fitted_on
 from warehouse.sites.ranker.network import shipped_ranker
 from warehouse.sites.tables import CANDIDATES
 from warehouse.sql import Session
-from warehouse.store import Snapshot
-from warehouse.store.schema import Table
+from warehouse.store import Snapshot, Table
 
 _BY_TEMPLATE = """
     select candidate_id, labels.template_id, labels.structure_id, is_positive, rmsd

@@ -24,8 +24,7 @@ from warehouse.sites.study.labelled import (
 from warehouse.sites.study.tables import SITE_MODELS
 from warehouse.sites.tables import CANDIDATES
 from warehouse.sql import connect
-from warehouse.store import Snapshot, Writer
-from warehouse.store.files import DataFile, write_file
+from warehouse.store import DataFile, Snapshot, Writer, write_file
 
 TASK_ROWS = 100_000
 ROWS_PER_FIT = 1_000  # what a template costs however few rows it has

@@ -1,6 +1,7 @@
 -- One row per confident site, with its protein. predicted_sites has the unlikely ones too.
+--   ec: EC numbers of the template's enzyme, joined by commas
 --   chain: The chain of its first residue
---   accession: The protein of that residue
+--   accession: The protein of the site's first residue
 --   uniprot_positions: Of its residues, in that protein
 --   protein_name: That protein's name
 --   protein_ec: That protein's EC numbers, from UniProt and SIFTS

@@ -18,7 +18,7 @@ from warehouse.ingest.tables.structures import (
     STRUCTURES,
     SYMMETRY_COPIES,
 )
-from warehouse.store.schema import Table
+from warehouse.store import Table
 
 # `NO_PARENT` is -1, so it picks the X.
 _LETTERS = np.frombuffer(("".join(AMINO_ACIDS[p].letter for p in PARENTS) + "X").encode(), np.uint8)

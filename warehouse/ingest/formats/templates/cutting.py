@@ -25,7 +25,7 @@ from warehouse.basics.residue_labels import chain_label, without_copy
 from warehouse.ingest.formats.sites import Rows, residue_key
 from warehouse.ingest.formats.templates.template import Template, TemplateAtom
 from warehouse.ingest.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
-from warehouse.store.schema import Table
+from warehouse.store import Table
 
 # Jess match modes. An atom and its twin, as OD1 and OD2, are all that share their position.
 _BY_NAME, _BY_POSITION, _BY_NAME_IN_ANY_RESIDUE = 0, 8, 100

@@ -2,14 +2,7 @@
 -- sequence, and by the evidence for the label.
 
 select
-    study,
-    dataset,
-    subset,
-    task,
-    split_kind,
-    model,
-    feature_set,
-    lags,
+    study, dataset, subset, task, split_kind, model, feature_set, lags,
     breakdown,
     stratum,
     figures.protein_count,

@@ -8,14 +8,7 @@ with overall as (
 )
 
 select
-    study,
-    dataset,
-    subset,
-    task,
-    split_kind,
-    model,
-    feature_set,
-    lags,
+    study, dataset, subset, task, split_kind, model, feature_set, lags,
     overall.* exclude (evaluation_id),
     protein_count,
     problem,

@@ -6,9 +6,7 @@ with measures as (
 
 differences as (
     select
-        test_set,
-        analysis,
-        split_kind,
+        test_set, analysis, split_kind,
         measure,
         this.method,
         other.method as other_method,

@@ -3,10 +3,7 @@
 
 with means as (
     select
-        test_set,
-        analysis,
-        split_kind,
-        method,
+        test_set, analysis, split_kind, method,
         avg(roc) as roc,
         avg(sensitivity) as sensitivity,
         avg(roc5) as roc5
@@ -24,10 +21,7 @@ weighted as (
 
 by_cluster as (
     select
-        test_set,
-        analysis,
-        split_kind,
-        method,
+        test_set, analysis, split_kind, method,
         cluster_id,
         sum(weight) as weight,
         sum(weight * columns(['roc', 'sensitivity', 'roc5'])) as "\0"
@@ -38,10 +32,7 @@ by_cluster as (
 
 replicates as (
     select
-        test_set,
-        analysis,
-        split_kind,
-        method,
+        test_set, analysis, split_kind, method,
         sum(times * columns(['roc', 'sensitivity', 'roc5'])) / sum(times * weight) as "\0"
     from by_cluster
     join cluster_draws using (cluster_id)
@@ -50,10 +41,7 @@ replicates as (
 
 intervals as (
     select
-        test_set,
-        analysis,
-        split_kind,
-        method,
+        test_set, analysis, split_kind, method,
         quantile_cont(columns(['roc', 'sensitivity', 'roc5']), 0.025) as "\0_low",
         quantile_cont(columns(['roc', 'sensitivity', 'roc5']), 0.975) as "\0_high"
     from replicates
@@ -62,10 +50,7 @@ intervals as (
 
 counts as (
     select
-        test_set,
-        analysis,
-        split_kind,
-        method,
+        test_set, analysis, split_kind, method,
         count(distinct template_id) as template_count,
         count(distinct structure_id) as structure_count
     from site_ranks

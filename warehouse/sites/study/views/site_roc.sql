@@ -2,11 +2,7 @@
 -- the unit had a test positive and a test negative.
 
 select
-    test_set,
-    analysis,
-    split_kind,
-    method,
-    unit,
+    test_set, analysis, split_kind, method, unit,
     avg(roc) as roc,
     avg(sensitivity) as sensitivity,
     avg(roc5) as roc5,

@@ -3,11 +3,7 @@
 -- the area up to the fifth false positive.
 
 select
-    test_set,
-    analysis,
-    split_kind,
-    method,
-    unit,
+    test_set, analysis, split_kind, method, unit,
     trial,
     avg(roc) as roc,
     avg(sensitivity) as sensitivity,

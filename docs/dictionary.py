@@ -1,6 +1,5 @@
-"""The data dictionary. Renew it with `python -m warehouse.cli.dictionary docs/tables.md`."""
+"""The data dictionary. Renew it with `python -m docs.dictionary`."""
 
-import sys
 from pathlib import Path
 
 from warehouse.sql import connect
@@ -33,4 +32,4 @@ def data_dictionary() -> str:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(data_dictionary(), encoding="utf-8")
+    Path(__file__).with_name("tables.md").write_text(data_dictionary(), encoding="utf-8")
