@@ -97,14 +97,19 @@ class EntryLoader(NamedTuple):
     ) -> list[Entry]:
         """A failure goes on record by name, since the next try may be at another address."""
 
-        def attempt(name: str) -> tuple[str, list[Entry]]:
+        def attempt(name: str) -> list[Entry] | InputError:
             try:
-                return short_name(name), download(name)
+                return download(name)
             except InputError as error:
                 cause = error.cause if error.path == name else str(error)
-                raise InputError(short_name(name), cause) from error
+                return InputError(short_name(name), cause)
 
-        found = dict(self.client.each(attempt, names, self.batch.failures))
+        found = {}
+        for name, result in zip(names, self.client.each(attempt, names), strict=True):
+            if isinstance(result, InputError):
+                self.batch.failures.append(result)
+            else:
+                found[short_name(name)] = result
         self.writer.retire(INGEST_ERRORS, "path", found)
         return [entry for entries in found.values() for entry in entries]
 
@@ -114,7 +119,7 @@ class EntryLoader(NamedTuple):
         written = store_structures(
             writer, part, origin=origin, replace=self.replace, jobs=self.jobs
         )
-        failed = {failure.path for failure in part.failures}
+        failed = part.failed_paths
         stored = {e.structure_id: e for e in entries if str(e.source.path) not in failed}
         if origin == "pdb":
             unchanged = {name: stored[name].release for name in stored.keys() - written}

@@ -158,7 +158,7 @@ def _fetch_files(
     with downloading(writer) as client:
         files = [client.download(url, name, check) for name, url in urls.items()]
         batch = load(writer, [file.path for file in files])
-        failed = {failure.path for failure in batch.failures}
+        failed = batch.failed_paths
         stored = [
             (file.path.name, file.release, file.url)
             for file in files

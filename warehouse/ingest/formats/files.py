@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from isal import igzip, isal_zlib
 
 from warehouse.basics.errors import InputError
-from warehouse.ingest.formats.archives import (
+from warehouse.ingest.formats.archives.members import (
     ARCHIVE_ENDING,
     DAMAGE,
     archive_of,

@@ -56,13 +56,11 @@ class Residue(NamedTuple):
     assembly_chain: str = ""  # the JSON gives it beside the author's
 
 
-def is_mcsa_file(path: Path) -> bool:
-    return _reader(path) is not None
-
-
-def read_mcsa(path: Path) -> dict[tuple[str, str], Rows]:
-    """The rows of each site, by (structure_id, site_id)."""
-    residues = list(read(path)) if (read := _reader(path)) else []
+def read_mcsa(path: Path) -> dict[tuple[str, str], Rows] | None:
+    """The rows of each site, by (structure_id, site_id). None unless the file is M-CSA's."""
+    if not (read := _reader(path)):
+        return None
+    residues = list(read(path))
     if not residues:
         raise InputError(path, "it lists no residue of a PDB entry")
     sites: dict[tuple[str, str], dict[tuple, dict[str, Any]]] = {}

@@ -8,8 +8,8 @@ import polars as pl
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.ids import archive_id
-from warehouse.ingest.formats.files import format_suffix, open_text, read_text
-from warehouse.ingest.formats.spreadsheets.sheets import BINARY_SUFFIXES
+from warehouse.ingest.formats.files import read_text
+from warehouse.ingest.formats.spreadsheets.sheets import opening_text
 from warehouse.ingest.formats.spreadsheets.tabular import (
     Field,
     normal_name,
@@ -35,7 +35,7 @@ _CATH_LINE = r"^(\w{7,}) +(\d+) +(\d+) +(\d+) +(\d+)(?: +[\d.]+){7}\s*$"
 
 def read_sifts(path: Path) -> tuple[Table, pl.DataFrame]:
     """The table that the file's header names, and its rows."""
-    if _is_domain_list(path):
+    if re.search(_CATH_LINE, opening_text(path), re.MULTILINE):
         return CATH_DOMAINS, _read_domain_list(path)
     with open_table(path, dict.fromkeys(_CHAIN, Field())) as (header, rows):
         names = list(map(normal_name, header))
@@ -77,13 +77,6 @@ def _integers(cells: pl.Series) -> pl.Series:
     if not respelled:
         return numbers
     return numbers.fill_null(cells.replace_strict(respelled, default=None, return_dtype=pl.Int32))
-
-
-def _is_domain_list(path: Path) -> bool:
-    if format_suffix(path.name) in BINARY_SUFFIXES:
-        return False
-    with open_text(path) as text:
-        return bool(re.search(_CATH_LINE, text.read(10_000), re.MULTILINE))
 
 
 def _read_domain_list(path: Path) -> pl.DataFrame:

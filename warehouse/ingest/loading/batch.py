@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.progress import track
-from warehouse.ingest.formats.archives import archive_of
+from warehouse.ingest.formats.archives.members import archive_of
 from warehouse.ingest.formats.files import Source, find_files
 from warehouse.ingest.tables.bookkeeping import INGEST_ERRORS
 from warehouse.store import Merged, Writer
@@ -47,6 +47,10 @@ class Batch:
         cls, kind: str, paths: Iterable[str | os.PathLike[str]], suffixes: Collection[str]
     ) -> "Batch":
         return cls(kind, *find_files(paths, suffixes))
+
+    @property
+    def failed_paths(self) -> set[str]:
+        return {failure.path for failure in self.failures}
 
     def read_each(self, read: Callable[[Source], Content]) -> Iterator[tuple[Source, Content]]:
         """Each file that `read` can read, with its content."""
@@ -96,5 +100,5 @@ class Batch:
     def __str__(self) -> str:
         text = f"{self.kind}: {self.added:,} added, {self.changed:,} changed, "
         text += f"{self.unchanged:,} unchanged" + f", {self.removed:,} removed" * bool(self.removed)
-        failed = len({failure.path for failure in self.failures})
+        failed = len(self.failed_paths)
         return text + (f"; {failed:,} {'file' if failed == 1 else 'files'} failed" * bool(failed))

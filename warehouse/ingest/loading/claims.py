@@ -27,5 +27,5 @@ def refuse_conflicts(batch: Batch, claims: pl.DataFrame, key: str, value: str, w
 
 def from_good_files(batch: Batch, rows: pl.DataFrame) -> pl.DataFrame:
     """The rows whose `path` has not failed."""
-    failed = pl.Series([failure.path for failure in batch.failures], dtype=pl.String)
+    failed = pl.Series(list(batch.failed_paths), dtype=pl.String)
     return rows.filter(~pl.col("path").is_in(failed.implode()))

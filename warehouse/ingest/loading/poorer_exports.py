@@ -41,7 +41,7 @@ def refuse_poorer_exports(
             values = _stated(pl.DataFrame(snapshot.read(PROTEINS, [name])))[name]
             table, held = f"proteins with a value for {name}", int(values.sum())
         if cause := why_not_removed(table, lost[name], held, "ingest proteins"):
-            failed = {failure.path for failure in batch.failures}
+            failed = batch.failed_paths
             batch.failures += [InputError(p, cause) for p in sorted(culprits[name] - failed)]
 
 

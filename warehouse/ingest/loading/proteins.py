@@ -129,7 +129,7 @@ def warn_of_kept_sequences(ignored: pl.DataFrame, reason: str) -> None:
 
 
 def _report_left_out(batch: Batch, left_out: dict[Path, list[Record]], index: pl.DataFrame) -> None:
-    failed, filled = {failure.path for failure in batch.failures}, set(index["path"].unique())
+    failed, filled = batch.failed_paths, set(index["path"].unique())
     for path in sorted(path for path in left_out if str(path) not in failed):
         try:
             report_left_out(path, left_out[path], has_others=str(path) in filled)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from warehouse.basics.errors import InputError
 from warehouse.ingest.formats.files import Source
-from warehouse.ingest.formats.mcsa import is_mcsa_file, read_mcsa
+from warehouse.ingest.formats.mcsa import read_mcsa
 from warehouse.ingest.formats.sites import Rows, read_sites
 from warehouse.ingest.formats.spreadsheets.tabular import TABLE_SUFFIXES
 from warehouse.ingest.loading.batch import Batch, why_not_removed
@@ -32,7 +32,7 @@ def load_sites(writer: Writer, paths: Iterable[str | os.PathLike[str]], *, repla
             sites |= {key: (str(source.path), rows) for key, rows in found.items()}
     if not replace:
         _refuse_excerpts(writer, batch, sites)
-    failed = {failure.path for failure in batch.failures}
+    failed = batch.failed_paths
     sites = {key: site for key, site in sites.items() if site[0] not in failed}
     rows = SITES.from_records([row for _, site in sites.values() for row in site])
     batch.count(writer.merge(SITES, rows, by=SITES.key[:2]))
@@ -54,7 +54,7 @@ def _refuse_excerpts(writer: Writer, batch: Batch, sites: Claims) -> None:
 
 
 def _read(source: Source) -> dict[tuple[str, str], Rows]:
-    sites = read_mcsa(source.path) if is_mcsa_file(source.path) else read_sites(source.path)
+    sites = read_mcsa(source.path) or read_sites(source.path)
     names = SITES.column_names
     return {key: [{n: row.get(n) for n in names} for row in rows] for key, rows in sites.items()}
 

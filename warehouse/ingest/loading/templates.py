@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from warehouse.basics.errors import InputError
-from warehouse.ingest.formats.files import Source, format_suffix, open_text
+from warehouse.ingest.formats.files import Source, format_suffix
 from warehouse.ingest.formats.sites import Rows, read_template_residues
-from warehouse.ingest.formats.spreadsheets.sheets import BINARY_SUFFIXES
+from warehouse.ingest.formats.spreadsheets.sheets import opening_text
 from warehouse.ingest.formats.spreadsheets.tabular import TABLE_SUFFIXES
 from warehouse.ingest.formats.templates.cutting import (
     AtomsByResidue,
@@ -87,7 +87,8 @@ def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:
 
 def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:
     """The template in a Jess file, or those that a table of residues cuts from the store."""
-    if format_suffix(source.name) in JESS_SUFFIXES or _has_atom_lines(source):
+    is_named_jess = format_suffix(source.name) in JESS_SUFFIXES
+    if is_named_jess or "\nATOM  " in "\n" + opening_text(source.path):
         return [read_jess(source.path, source.name)]
     residues = read_template_residues(source.path)
     wanted = [row for rows in residues.values() for row in rows]
@@ -108,13 +109,6 @@ def read_templates(snapshot: Snapshot, source: Source) -> list[Template]:
             cause = f"line {rows[0]['line']}: template {template_id}: {error}"
             raise InputError(source.path, cause) from error
     return templates
-
-
-def _has_atom_lines(source: Source) -> bool:
-    if format_suffix(source.name) in BINARY_SUFFIXES:
-        return False
-    with open_text(source.path) as text:
-        return "\nATOM  " in "\n" + text.read(10_000)
 
 
 def _rival(

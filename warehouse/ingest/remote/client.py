@@ -3,8 +3,9 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -112,24 +113,11 @@ class Client:
         self._failures_in_a_row += 1
         raise DownloadError(public(url), f"{cause} (tried {self.settings.retries + 1} times)")
 
-    def each(
-        self, fetch: Callable[[Item], Result], items: Sequence[Item], failures: list[InputError]
-    ) -> Iterator[Result]:
-        """`fetch` each item, a few at a time. One that fails adds to `failures` instead."""
-
-        def attempt(item: Item) -> Result | InputError:
-            try:
-                return fetch(item)
-            except InputError as error:
-                return error
-
+    def each(self, fetch: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`fetch` each item, a few at a time."""
         pool = ThreadPoolExecutor(self.settings.connections)
         try:
-            for result in track(pool.map(attempt, items), "Downloading", len(items)):
-                if isinstance(result, InputError):
-                    failures.append(result)
-                else:
-                    yield result
+            return list(track(pool.map(fetch, items), "Downloading", len(items)))
         except BaseException:
             self._is_stopped.set()
             raise
@@ -224,11 +212,9 @@ def _raise_for_status(url: str, reply: requests.Response) -> None:
     if reply.status_code in (404, 410):
         raise NotFoundError(url, status)
     if reply.status_code not in (200, 206):
-        try:
+        with suppress(ValueError, KeyError, TypeError):
             messages = json.loads(reply.raw.read(10_000, decode_content=True))["messages"]
             status += f": {'; '.join(messages)}"
-        except (ValueError, KeyError, TypeError):
-            pass
         raise DownloadError(url, status)
 
 

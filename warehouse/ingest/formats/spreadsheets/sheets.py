@@ -50,6 +50,14 @@ class Sheet(NamedTuple):
     fractions: Collection[str] = ()  # cells read so far that look like 1.234 and are real numbers
 
 
+def opening_text(path: Path) -> str:
+    """Enough of a text file to tell its format by; nothing of a binary table."""
+    if format_suffix(path.name) in BINARY_SUFFIXES:
+        return ""
+    with open_text(path) as text:
+        return text.read(10_000)
+
+
 @contextmanager
 def open_sheets(path: Path) -> Iterator[Iterator[Sheet]]:
     suffix = format_suffix(path.name)
