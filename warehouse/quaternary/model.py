@@ -15,7 +15,6 @@ from warehouse.quaternary.predictor import NO_MONOMERS
 from warehouse.quaternary.steps import EMBEDDINGS_STEP, MODEL_STEP, PREDICTIONS_STEP
 from warehouse.quaternary.study.cases import why_too_few
 from warehouse.quaternary.tables import (
-    PREDICTED_STATES,
     QUATERNARY_MODEL_ARRAYS,
     QUATERNARY_MODEL_PROTEINS,
     QUATERNARY_MODELS,
@@ -73,9 +72,8 @@ def _training_set(writer: Writer) -> pa.Table:
 
 
 def _drop_model(writer: Writer) -> None:
-    for table in (QUATERNARY_MODELS, QUATERNARY_MODEL_ARRAYS, QUATERNARY_MODEL_PROTEINS):
+    for table in writer.snapshot.schema.dependents(QUATERNARY_MODELS):
         writer.clear(table)
-    writer.clear(PREDICTED_STATES)
     writer.mark_unfinished(PREDICTIONS_STEP.name)
 
 

@@ -89,8 +89,7 @@ def _retire_stale(
     }
     for study in {row["study"] for row in rows if row["evaluation_id"] in stale}:
         writer.mark_unfinished(study)
-    for table in (QUATERNARY_EVALUATIONS, QUATERNARY_FIGURES, QUATERNARY_SCORES):
-        writer.retire(table, "evaluation_id", stale)
+    writer.retire_with_dependents(QUATERNARY_EVALUATIONS, stale)
     return {row["evaluation_id"] for row in rows} - stale
 
 
