@@ -9,8 +9,9 @@ from warehouse.subjects import MAIN_TABLES, SCHEMA
 
 _OPENING = """# Tables and views
 
-`warehouse tables NAME` gives any table's columns with their types and meanings, and an example.
-The main ones are in bold. Names in the schema `internal` are free to change."""
+`warehouse tables NAME` gives any table's columns and their types. For stored tables and for the
+main ones, which are in bold, it also says what each column means. Names in the schema
+`internal` are free to change."""
 
 
 def data_dictionary() -> str:

@@ -405,7 +405,7 @@ class Warehouse:
 
         With `dry_run`, change nothing and return why each step is stale.
         """
-        names, snapshot = _listed(steps), access.reading(self.store)
+        names, snapshot = _listed(steps), access.open_latest(self.store)
         chosen = plan.select_steps(STEPS, names, snapshot)
         if dry_run or snapshot.number == 0:
             outcomes = plan.explain_steps(chosen, snapshot, self.store.settings())
@@ -419,7 +419,7 @@ class Warehouse:
 
     @interruptible()
     def status(self) -> pl.DataFrame:
-        """The rows, files and bytes of each table that has any."""
+        """The rows, files and bytes of each table that has any. Stale steps go to the logger."""
         snapshot = access.reading(self.store)
         return status.status(
             snapshot, self._stale(snapshot, plan.select_steps(STEPS, [], snapshot))

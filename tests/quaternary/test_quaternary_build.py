@@ -177,7 +177,7 @@ def test_scale_lags_gamma_and_kernel_come_from_the_settings(copied):
     ("line", "cause"),
     [
         ("scale = 'NOPE'", "quaternary.scale .* neither built in nor ingested"),
-        ("kernel = 'linear'", "'linear' - at `quaternary.kernel`"),
+        ("kernel = 'linear'", "rbf.polynomial.* - at `quaternary.kernel`"),
         ("training_dataset = 'mian'", "quaternary.training_dataset .* choose from main"),
     ],
 )

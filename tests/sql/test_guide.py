@@ -36,7 +36,7 @@ def test_the_short_list_has_at_most_twenty_rows_and_the_users_own(warehouse, run
     assert ("activity_u_mg", "bigint", "Activity (U/mg)") in warehouse.tables("Assay_6").rows()
 
 
-@pytest.mark.parametrize("name", MAIN_TABLES)
+@pytest.mark.parametrize("name", [*MAIN_TABLES, "candidates", "candidate_scores"])
 def test_a_main_table_explains_every_column_and_its_example_runs(demo, name):
     with demo.session() as session:
         _, example, columns = describe_table(session, name)
@@ -54,6 +54,7 @@ def test_the_command(run):
     assert run("tables", "atoms", "--format", "csv").stdout.startswith("column,type,meaning\n")
     result = run("tables", "predicted_site")
     assert result.exit_code == 1 and "Did you mean predicted_sites" in result.stderr
+    assert "internal.site_probabilities" in run("sql", "from site_probabilities").stderr
 
 
 def test_each_view_finds_its_inputs_by_itself(warehouse):

@@ -110,7 +110,8 @@ def test_stored_files_have_the_declared_types_and_keys(demo):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[sites]\ntrails = 3", "unknown field `trails` - at `sites`"),
+        ("[sites]\ntrails = 3", "unknown field `trails` - at `sites`; expected trials, "),
+        ("trials = 3", "unknown field `trials`; expected search, sites"),
         ("[sites]\ntrials = 0", ">= 1 - at `sites.trials`"),
         ("[search]\nassemblies = 'no'", "Expected `bool`, got `str` - at `search.assemblies`"),
         ("sites = 3", "Expected `object`, got `int` - at `sites`"),

@@ -12,6 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from warehouse import StoreError, Warehouse
+from warehouse.mapping.tables import CHAIN_MAPPINGS
 
 RELEASED = Path(__file__).with_name("format_1")
 VIEWS = [path.stem for path in RELEASED.glob("answers/*") if "_at_" not in path.stem]
@@ -30,12 +31,16 @@ def assert_as_released(rows, name):
 
 def test_the_first_query_migrates_it_whole_and_once(old):
     files = set(old.store.root.glob("tables/*/*"))
+    old.verify()
+    old.build(dry_run=True)
+    assert old.store.snapshot_numbers() == [10, 11]
     for view in VIEWS:
         assert_as_released(old.sql(f"from {view} order by all"), view)
-    assert old.log().select("snapshot", "command").rows()[:2] == [(10, "migrate"), (9, "vacuum")]
+    assert old.log().select("snapshot", "command").rows()[:2] == [(12, "migrate"), (11, "vacuum")]
     assert old.sql("from assembly_chains").rows() == [("2fmj_A", "1", "A", 2)]
     assert files < set(old.store.root.glob("tables/*/*"))
-    assert old.diff(9, 10).is_empty()
+    assert old.diff(11, 12).is_empty()
+    assert sorted(old.sql("select structure_id from chain_mappings")[:, 0]) == ["1a0j_A", "2fmj_A"]
     old.verify()
     with duckdb.connect(old.store.root / "catalog.duckdb", read_only=True) as client:
         assert_as_released(client.sql("from predicted_sites order by all").pl(), "predicted_sites")
@@ -45,12 +50,12 @@ def test_earlier_snapshots_and_stores_that_cannot_be_written(old, tmp_path, monk
     (temporary := tmp_path / "temporary").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
     query = "from predicted_sites order by all"
-    assert_as_released(old.sql(query, snapshot=8), "predicted_sites_at_8")
+    assert_as_released(old.sql(query, snapshot=10), "predicted_sites_at_10")
     with old.store.locked():  # permissions would not stop root
         assert_as_released(old.sql(query), "predicted_sites")
         with pytest.raises(StoreError, match="being changed"):
             old.remove("structures", "2fmj_A")
-    assert old.store.snapshot_numbers() == [8, 9]
+    assert old.store.snapshot_numbers() == [10, 11]
     gc.collect()
     assert not list(temporary.iterdir())
 
@@ -68,6 +73,14 @@ def test_it_takes_new_rows_beside_the_old_files_and_is_not_searched_again(old):
         assert len(rows) > len(before)
         old.vacuum(keep=1, keep_days=0, full=True)
     assert not list(old.store.root.glob("tables/candidate_scores/*"))
+
+
+def test_damage_is_not_copied_under_a_new_checksum(old):
+    (path,) = (old.store.root / file.path for file in old.store.snapshot().files(CHAIN_MAPPINGS))
+    path.write_bytes(path.read_bytes().replace(b"parquet-cpp", b"parquet-cPp"))
+    with pytest.raises(StoreError, match="checksum differs"):
+        old.remove("structures", "2fmj_A")
+    assert len(old.sql("from structures")) == 3 and old.store.snapshot().format_version == 1
 
 
 @pytest.mark.parametrize("table", ["candidates", "candidate_scores"])

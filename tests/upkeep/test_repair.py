@@ -173,11 +173,11 @@ def test_without_a_spare_the_snapshot_before_stands(tmp_path):
     for folder in ("spare", "catalogs"):
         shutil.rmtree(old.store.root / folder)
     manifests(old)[0].write_text("")
-    with pytest.raises(BatchError, match="manifest 8 is damaged"):
+    with pytest.raises(BatchError, match="manifest 10 is damaged"):
         old.verify()
     manifests(old)[-1].write_text("")
-    assert old.repair()["lost"].to_list() == ["snapshot 8", "all changes after snapshot 10"]
-    assert old.log()["snapshot"].to_list() == [12, 10, 9]
+    assert old.repair()["lost"].to_list() == ["snapshot 10", "all changes after snapshot 12"]
+    assert old.log()["snapshot"].to_list() == [14, 12, 11]
     old.vacuum(keep=1, keep_days=0)
     assert old.sql("from atoms order by all").equals(expected)
 

@@ -92,6 +92,8 @@ class Session:
     def _no_such_table(self, name: str) -> str:
         close = difflib.get_close_matches(name.lower(), self.names(), n=3)
         hint = f"Did you mean {' or '.join(close)}?" if close else "`warehouse tables` lists them."
+        if INTERNAL + name in self.definitions:
+            hint = f"The working table {INTERNAL}{name} is free to change; use `warehouse tables`."
         return f"There is no table or view named {name}. {hint}"
 
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:

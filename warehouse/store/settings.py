@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
@@ -39,7 +39,7 @@ class QuaternarySettings(_Section, frozen=True):
     repeats: Annotated[int, Meta(ge=1, le=100)] = 5
     max_proteins: Annotated[int, Meta(ge=20, le=12_000)] = 5000
     cost: Annotated[float, Meta(ge=0.001, le=1e6)] = 1000.0
-    kernel: Literal["rbf", "polynomial"] = "rbf"
+    kernel: Annotated[str, Meta(pattern="^(rbf|polynomial)$")] = "rbf"
     degree: Annotated[int, Meta(ge=1, le=6)] = 2
     scale: str = ""
     lags: Annotated[int, Meta(ge=0, le=1000)] = 0  # 0 leaves each feature set its own
@@ -89,4 +89,8 @@ def read_settings(path: Path) -> Settings:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         return msgspec.convert(tomllib.loads(text), Settings)
     except (OSError, ValueError) as error:
-        raise InputError(path, str(error).replace("`$.", "`")) from error
+        cause = str(error).replace("`$.", "`")
+        if "unknown field" in cause:
+            section = getattr(Settings(), cause.partition(" - at ")[2].strip("`"), Settings())
+            cause += f"; expected {', '.join(section.__struct_fields__)}"
+        raise InputError(path, cause) from error

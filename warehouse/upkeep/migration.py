@@ -46,6 +46,9 @@ def migrate_store(store: Store) -> None:
     with store.locked():
         if (old := store.snapshot()).format_version < FORMAT_VERSION:
             logger.info("Migrating %s to store format %d, once.", store.root, FORMAT_VERSION)
+            # What is copied gets new checksums, which would hide any damage for good.
+            copied = (CANDIDATES, RESIDUES, CHAINS, CHAIN_MAPPINGS, MAPPED_SEGMENTS)
+            old.require_sound((file for t in copied for file in old.files(t)), is_thorough=True)
             new = _migrated(old, store.root).succeeded("migrate", number=old.number + 1)
             for folder in {path.parent for path in new.paths() - old.paths()}:
                 sync_folder(folder)

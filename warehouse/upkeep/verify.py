@@ -11,7 +11,8 @@ from warehouse.basics.progress import track
 from warehouse.sql import Session, connect
 from warehouse.sql.text import identifier
 from warehouse.store import DataFile, Snapshot, Store, Table
-from warehouse.upkeep.access import open_latest, require_store
+from warehouse.store.snapshot import FORMAT_VERSION
+from warehouse.upkeep.access import open_latest, reading, require_store
 from warehouse.upkeep.manifests import damaged_manifests
 
 KEYS_PER_CHECK = 20_000_000  # rows whose keys are held in memory at a time
@@ -20,7 +21,7 @@ KEYS_PER_CHECK = 20_000_000  # rows whose keys are held in memory at a time
 def verify(store: Store, number: int | None) -> pl.DataFrame:
     require_store(store)
     open_latest(store)
-    found = _check_tables(store.snapshot(number))
+    found = _check_tables(store, store.snapshot(number))
     found += [("snapshots", 1, 0, f"manifest {n} is damaged") for n in damaged_manifests(store)]
     schema = {"table": pl.String, "files": pl.Int64, "rows": pl.Int64, "problem": pl.String}
     rows = pl.DataFrame(found, schema, orient="row")
@@ -29,7 +30,7 @@ def verify(store: Store, number: int | None) -> pl.DataFrame:
     return rows
 
 
-def _check_tables(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
+def _check_tables(store: Store, snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
     """Each table's name, files and rows, and what is wrong with it, if anything."""
     tables = [table for table in snapshot.schema.tables if snapshot.files(table)]
     problems: dict[Table, list[str]] = {table: [] for table in tables}
@@ -38,7 +39,9 @@ def _check_tables(snapshot: Snapshot) -> list[tuple[str, int, int, str | None]]:
         problems[table].append(f"{file.path}: {cause}")
     unreadable = {table for table in tables if problems[table]}
     readable = [table for table in tables if table not in unreadable]
-    with connect(snapshot) as session:
+    is_old = snapshot.format_version < FORMAT_VERSION  # the declarations hold once it is migrated
+    readable = [] if is_old and unreadable else readable
+    with connect(reading(store, snapshot.number) if is_old and readable else snapshot) as session:
         for table in track(readable, "Checking rows", len(readable)):
             try:
                 problems[table] += _row_problems(session, table, unreadable)

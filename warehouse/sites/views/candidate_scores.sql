@@ -1,5 +1,6 @@
--- One row per candidate whose template has a model, which was fitted on all labels. model_id is
--- that model's row in site_models.
+-- One row per candidate whose template has a model, which was fitted on all labels.
+--   model_id: That model's row in site_models
+-- Example: select candidate_id, wmd, dsds from candidate_scores where structure_id = 'pdb_00004zhl'
 
 select
     structure_id, candidate_id, template_id, wmd, dsds, dsds_probability, wmd_pints,

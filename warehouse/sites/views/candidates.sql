@@ -1,5 +1,6 @@
 -- One row per template and set of residues that matches it, in its best atom assignment, with the
 -- geometry of each atom. For the probability alone, site_predictions is quicker.
+-- Example: select residues, deviations from candidates where structure_id = 'pdb_00004zhl'
 
 select
     structure_id, candidate_id, template_id, residues, rmsd, umd, mds, probability, model_id,
