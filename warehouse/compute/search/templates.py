@@ -32,9 +32,10 @@ class TemplateSet:
         """From rows of `templates`, and of `template_atoms`, which may hold other templates too."""
         templates = templates.sort_by("template_id")
         ids = templates["template_id"].combine_chunks()
-        atoms = atoms.append_column("template", pc.index_in(atoms["template_id"], ids))
-        atoms = atoms.filter(atoms["template"].is_valid())
-        atoms = atoms.sort_by([("template", "ascending"), ("atom_number", "ascending")])
+        owner = pc.index_in(atoms["template_id"], ids).fill_null(len(ids)).to_numpy()
+        order = np.lexsort((atoms["atom_number"].to_numpy(), owner))
+        # Long ids are most of the table's bytes, so they are not moved.
+        atoms = atoms.drop_columns("template_id").take(order[: np.count_nonzero(owner < len(ids))])
         columns = ("match_mode", "atom_name", "element", "residue_name", "other_residues")
         spelling, spellings = encode_rows([encode(atoms[column]) for column in columns])
         classes: dict[AtomClass, int] = {}
