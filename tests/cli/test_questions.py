@@ -42,6 +42,14 @@ def test_completion(warehouse):
         assert complete("select c.rms from candidates c", 12) == ["rmsd"]
 
 
+def test_export_of_candidates_in_parts(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr("warehouse.upkeep.export.ATOMS_AT_A_TIME", 20_000)
+    demo.export(tmp_path, "candidates")
+    rows = pl.read_parquet(tmp_path / "candidates.parquet")
+    assert rows["structure_id"].is_sorted()
+    assert rows.sort("candidate_id").equals(demo.sql("from candidates order by candidate_id"))
+
+
 def test_export_has_only_live_rows(run, warehouse, tmp_path):
     warehouse.ingest_structures(builders.TRYPSIN, builders.STRUCTURES / "1a8o.pdb.gz")
     warehouse.remove("structures", "1a8o")

@@ -100,7 +100,10 @@ class Table:
 
     def from_records(self, records: list[dict]) -> "pa.Table":
         """Rows from dictionaries; a missing entry is null."""
-        return pa.Table.from_pylist(records, self.arrow_schema)
+        schema = self.arrow_schema
+        if not records:  # converting even an empty list would make Arrow import pandas
+            return pa.table([pa.nulls(0, field.type) for field in schema], schema=schema)
+        return pa.Table.from_pylist(records, schema)
 
 
 class Topic(NamedTuple):

@@ -167,7 +167,7 @@ class Snapshot:
         columns = list(columns or table.column_names)
         parts = list(self.read_parts(table, columns, keys=keys, encoded=encoded))
         if not parts:
-            empty = table.arrow_schema.empty_table().select(columns)
+            empty = table.from_records([]).select(columns)
             arrays = [empty[c].dictionary_encode() if c in encoded else empty[c] for c in columns]
             return pa.table(arrays, names=columns)
         return pa.concat_tables(parts)

@@ -1,6 +1,6 @@
 """Tables and views as plain Parquet files, which need nothing of this package to be read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from warehouse.build.tasks import split_by_size
 from warehouse.sites.tables import CANDIDATES
 from warehouse.sql.connection import Session
 from warehouse.sql.text import identifier, literal
-from warehouse.store import Snapshot, Table
 from warehouse.upkeep.unbuilt import warn_of_unbuilt
 
 ROW_GROUP_BYTES = 2**24
+ATOMS_AT_A_TIME = 800_000
 RESULT_VIEWS = (
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),
     *("candidate_residues", "site_splits", "site_summary", "chain_proteins", "observed_states"),
@@ -49,25 +49,37 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
         for name in track(chosen, "Exporting", len(chosen)):
             draft = drafts.enter_context(replacing(paths[name]))
             if table := stored.get(name):
-                count = _write_table(snapshot, table, draft)
+                parts = snapshot.read_parts(table, table.column_names)
+                count = _write_parts(map(table.decoded, parts), table.arrow_schema, draft)
+            elif name == CANDIDATES.name:
+                schema = session.arrow(f"from {name} limit 0").schema
+                count = _write_parts(_candidates(session), schema, draft)
             else:
                 count = _write_view(session, name, draft)
             if count or names or paths[name].exists():
                 rows.append((name, count, str(paths[name])))
             else:
                 draft.unlink()
-    schema = {"table": pl.String, "rows": pl.Int64, "path": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+    columns = {"table": pl.String, "rows": pl.Int64, "path": pl.String}
+    return pl.DataFrame(rows, columns, orient="row")
 
 
-def _write_table(snapshot: Snapshot, table: Table, path: Path) -> int:
+def _write_parts(parts: Iterable[pa.Table], schema: pa.Schema, path: Path) -> int:
     """DuckDB would hold gigabytes of rows back, to keep their order."""
-    options = {"compression": "zstd", "use_dictionary": table.text_columns}
-    with pq.ParquetWriter(path, table.arrow_schema, **options) as writer:
-        parts = snapshot.read_parts(table, table.column_names)
+    count, texts = 0, [field.name for field in schema if field.type == pa.string()]
+    with pq.ParquetWriter(path, schema, compression="zstd", use_dictionary=texts) as writer:
         for group in split_by_size(parts, lambda rows: rows.nbytes, ROW_GROUP_BYTES):
-            writer.write_table(table.decoded(pa.concat_tables(group)))
-    return snapshot.row_count(table)
+            writer.write_table(rows := pa.concat_tables(group))
+            count += len(rows)
+    return count
+
+
+def _candidates(session: Session) -> Iterator[pa.Table]:
+    """A few structures at a time, since the view joins two tables of all candidates."""
+    sizes = session.rows("select structure_id, atom_count from structures order by all")
+    for part in split_by_size(sizes, lambda row: row[1], ATOMS_AT_A_TIME):
+        query = "from candidates where structure_id between ? and ? order by structure_id"
+        yield session.arrow(query, [part[0][0], part[-1][0]])
 
 
 def _write_view(session: Session, name: str, path: Path) -> int:
