@@ -6,6 +6,7 @@ import sys
 import threading
 
 import builders
+import polars as pl
 import pytest
 
 from warehouse.basics.interrupts import Hold, interruptible
@@ -118,3 +119,13 @@ def test_a_programs_own_handler_stays_in_charge():
         calls.append("held")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     assert calls == ["held", "handled"]
+
+
+def test_while_polars_makes_a_data_type(monkeypatch, capfd):
+    rows, make = pl.LazyFrame({"lists": [[1]]}), pl.List.__init__
+    monkeypatch.setattr(
+        pl.List, "__init__", lambda *a: signal.raise_signal(signal.SIGINT) or make(*a)
+    )
+    with pytest.raises(KeyboardInterrupt), interruptible():
+        rows.collect_schema()
+    assert "panicked" not in capfd.readouterr().err

@@ -103,9 +103,13 @@ def _stack(frame: FrameType | None) -> Iterator[FrameType]:
 
 def _is_fragile(frame: FrameType) -> bool:
     """Imports and clean-ups end by themselves, and `stopping` ends a query."""
-    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    module = frame.f_globals.get("__name__", "")
     is_brief = frame.f_code.co_name in ("_find_and_load", "__enter__", "__exit__", "__del__")
-    return is_brief or package in ("weakref", "_weakrefset", "duckdb")
+    # Polars' core calls back into Python to make a data type, and panics if that fails.
+    is_callback = module.startswith("polars.datatypes") or frame.f_code.co_name == "collect_schema"
+    return (
+        is_brief or is_callback or module.partition(".")[0] in ("weakref", "_weakrefset", "duckdb")
+    )
 
 
 @contextmanager
