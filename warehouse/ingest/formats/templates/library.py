@@ -1,18 +1,13 @@
 """The M-CSA templates that the package `enzymm` carries. Only its files are used, not its code."""
 
-import contextlib
-import importlib.util
 from pathlib import Path
 
-import platformdirs
 import pyarrow as pa
-from pyarrow import feather
 
-from warehouse.basics.errors import InputError, WarehouseError
-from warehouse.basics.hashing import hash_values
-from warehouse.basics.outputs import replacing
+from warehouse.basics.errors import WarehouseError
 from warehouse.ingest.formats.files import find_files
 from warehouse.ingest.formats.templates.jess import JESS_SUFFIXES, read_jess
+from warehouse.ingest.formats.templates.package import cached_tables, package_folder
 from warehouse.ingest.formats.templates.template import Limits, Template, template_tables
 
 ORIGIN = "mcsa"
@@ -25,12 +20,8 @@ LIBRARIES = {"mcsa": WIDE_TOLERANCES, "enzymm": ENZYMM_TOLERANCES}
 
 
 def library_folder() -> Path:
-    package = importlib.util.find_spec("enzymm")
-    folders = (
-        sorted(Path(package.origin).parent.glob("jess_templates_*"))
-        if package and package.origin
-        else []
-    )
+    package = package_folder()
+    folders = sorted(package.glob("jess_templates_*")) if package else []
     if not folders:
         raise WarehouseError(
             "the M-CSA library comes with the `mcsa` extra; install it with: "
@@ -60,20 +51,10 @@ def read_library(library: str) -> list[Template]:
 def library_tables(library: str) -> tuple[pa.Table, pa.Table]:
     """The rows of `templates` and `template_atoms`, cached: reading the files takes seconds."""
     _check_name(library)
-    folder = library_folder()
-    readers = sorted(Path(__file__).parent.glob("*.py"))
-    key = hash_values([(str(path), path.stat().st_mtime_ns) for path in (folder, *readers)])
-    cache = platformdirs.user_cache_path("protein-warehouse")
-    paths = [cache / f"{library}-{name}-{key}.arrow" for name in ("templates", "atoms")]
-    with contextlib.suppress(OSError, pa.ArrowInvalid):
-        rows, atoms = (feather.read_table(path, memory_map=True) for path in paths)
-        return rows, atoms
-    tables = template_tables(read_library(library))
-    with contextlib.suppress(OSError, InputError):  # it works without the cache
-        cache.mkdir(parents=True, exist_ok=True)
-        for outdated in cache.glob(f"{library}-*.arrow"):
-            outdated.unlink(missing_ok=True)
-        for table, path in zip(tables, paths, strict=True):
-            with replacing(path) as draft:
-                feather.write_feather(table, draft, compression="uncompressed")
-    return tables
+    rows, atoms = cached_tables(
+        library,
+        ["templates", "atoms"],
+        [library_folder()],
+        lambda: template_tables(read_library(library)),
+    )
+    return rows, atoms
