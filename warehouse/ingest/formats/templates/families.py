@@ -77,13 +77,13 @@ def _read(data: Path) -> pa.Table:
 
 def _family_rows(chains: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """Those of reference chains last, so that they prevail. Only a curated residue has roles."""
-    members: dict[tuple[str, int], int] = {}
+    members: dict[tuple[str, int], tuple[int, dict[str, Any]]] = {}
     curated = {}
     for name, chain in chains.items():
         for key, residue in chain["residues"].items():
             if "roles" in residue:
                 place = chain["chain_name"], residue["resid"]
-                curated[name, key] = members.setdefault(place, len(members) + 1), residue
+                curated[name, key] = members.setdefault(place, (len(members) + 1, residue))
     for name, chain in sorted(chains.items(), key=lambda item: item[1]["is_reference"]):
         for key, residue in chain["residues"].items():
             if residue["resid"] is None:  # a gap in the alignment
