@@ -13,14 +13,15 @@ DEBIAN = {
     "t-coffee-examples": "13.45.0.4846264+really13.41.0.28bdc39+dfsg-1",
     "theseus-examples": "3.3.0-14",
 }
+EC_LISTS = {"ncbi-data": "6.1.20170106+dfsg1-10"}
 PYPI = {"coralme": "1.2.4", "enzymm": "0.5.0"}
 
 
-def unpack_debian(work: Path) -> Path:
+def unpack_debian(work: Path, packages: dict[str, str] = DEBIAN) -> Path:
     """Unpack the Debian packages into one tree and return its `usr/share`."""
     tree = work / "x"
     share = tree / "usr/share"
-    for name, version in DEBIAN.items():
+    for name, version in packages.items():
         if (share / "doc" / name).exists():
             continue
         archive = work / f"{name}_{version}_all.deb"

@@ -1,4 +1,4 @@
-"""Tables of proteins, amino-acid scales and oligomer labels."""
+"""Tables of proteins, EC numbers, amino-acid scales and oligomer labels."""
 
 from warehouse.store import Column, Table
 
@@ -56,6 +56,16 @@ PROTEIN_FEATURES = Table(
     Column("evidence", "varchar[]", "Evidence tags, such as ECO:0000269|PubMed:1304358"),
     references=(PROTEINS,),
     remedy="repeat your ingests and fetches of proteins, and of labels with sequences",
+)
+
+ENZYME_NUMBERS = Table(
+    "enzyme_numbers",
+    "One row per ingested EC number or class of numbers.",
+    ("ec",),
+    Column("ec", "varchar", "A number, such as 3.4.21.4, or a class, such as 3.4.21.-"),
+    Column("name", "varchar", "Accepted name; null if the number was transferred or deleted"),
+    Column("replaced_by", "varchar[]", "The numbers that it was transferred to; usually empty"),
+    remedy="repeat your ingest or fetch of ENZYME",
 )
 
 AAINDEX = Table(

@@ -1,0 +1,1 @@
+"""EC nomenclature: the shipped list of numbers, and the files of ENZYME."""
