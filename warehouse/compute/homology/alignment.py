@@ -50,17 +50,35 @@ def align_pairs(
     """Align each `query[k]` with `target[k]`."""
 
     def summarise(start: int, stop: int) -> np.ndarray:
-        summary, chance_weights = kernels.summarise_pairs(
-            tuple(queries),
-            tuple(targets),
-            query[start:stop].astype(np.int64),
-            target[start:stop].astype(np.int64),
-            BLOSUM62,
-            UNKNOWN,
-            COMPOSITION_PRIOR,
-            kernels.BLOCK_CELLS,
-        )
-        bits = bit_scores(summary[:, 0], summary[:, 1], chance_weights)
-        return np.column_stack([summary[:, 1:], bits])
+        no_positions = np.empty((0, 0), np.int32)
+        return _summarise(queries, targets, query[start:stop], target[start:stop], no_positions)
 
     return Summaries(*np.concatenate(map_chunks(summarise, len(query), jobs)).T)
+
+
+def align_to(query: np.ndarray, targets: Packed) -> tuple[Summaries, np.ndarray]:
+    """Align one query with all targets.
+
+    Also returns, by target and position in the query, the target's position there, or -1.
+    """
+    facing = np.full((targets.size, len(query)), -1, np.int32)
+    queries, target = Packed(query, np.array([0, len(query)])), np.arange(targets.size)
+    return Summaries(*_summarise(queries, targets, 0 * target, target, facing).T), facing
+
+
+def _summarise(
+    queries: Packed, targets: Packed, query: np.ndarray, target: np.ndarray, facing: np.ndarray
+) -> np.ndarray:
+    summary, chance_weights = kernels.summarise_pairs(
+        tuple(queries),
+        tuple(targets),
+        query.astype(np.int64),
+        target.astype(np.int64),
+        BLOSUM62,
+        UNKNOWN,
+        COMPOSITION_PRIOR,
+        kernels.BLOCK_CELLS,
+        facing,
+    )
+    bits = bit_scores(summary[:, 0], summary[:, 1], chance_weights)
+    return np.column_stack([summary[:, 1:], bits])

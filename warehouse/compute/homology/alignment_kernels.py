@@ -154,11 +154,13 @@ def summarise_pairs(
     unknown: int,
     prior: np.ndarray,
     block_cells: int,
+    facing: np.ndarray,
 ) -> tuple:
     """Align each `query[k]` with `target[k]`.
 
     Returns rows of (score, identity, pairs, query span, target span), and rows of weights for
-    the chance scores of the two spans, whose residue counts start from `prior`.
+    the chance scores of the two spans, whose residue counts start from `prior`. If `facing` has
+    rows, `facing[k, i]` gets the target's position that is paired with the query's position i.
     """
     summary = np.zeros((len(query), 5), np.float64)
     weights = np.zeros((len(query), HIGHEST_SCORE - LOWEST_SCORE + 1), np.float64)
@@ -172,4 +174,6 @@ def summarise_pairs(
             a, b = a[in_a[0] : in_a[-1] + 1], b[in_b[0] : in_b[-1] + 1]
             summary[k, 3], summary[k, 4] = len(a), len(b)
             _chance_scores(a, b, matrix, prior, weights[k])
+            for pair in range(len(in_a) if len(facing) else 0):
+                facing[k, in_a[pair]] = in_b[pair]
     return summary, weights

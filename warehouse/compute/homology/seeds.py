@@ -10,8 +10,8 @@ from warehouse.compute.homology.sequences import BLOSUM62, LETTERS, Packed
 from warehouse.compute.homology.statistics import ungapped_scores
 from warehouse.compute.homology.threads import map_chunks
 
-_SEED_ALPHABET = ("KR", "EQZ", "DNB", "C", "G", "H", "ILVM", "FYW", "P", "ST", "A")
-_FLANK_ALPHABET = ("CH", "KRQ", "DENBZ", "G", "ILVM", "FYW", "P", "AST")
+SEED_ALPHABET = ("KR", "EQZ", "DNB", "C", "G", "H", "ILVM", "FYW", "P", "ST", "A")
+FLANK_ALPHABET = ("CH", "KRQ", "DENBZ", "G", "ILVM", "FYW", "P", "AST")
 
 # Chance seeds grow with the square of the input, so a large one gets seeds of one more residue
 # and needs more of the 42 flanking residues to match.
@@ -65,7 +65,7 @@ def propose(
     Rows are sorted by query, and best first within a query.
     """
     pattern = _pattern(seeds)
-    index = kernels.build_index(*targets, pattern, len(_SEED_ALPHABET) ** seeds.shape.count("1"))
+    index = kernels.build_index(*targets, pattern, len(SEED_ALPHABET) ** seeds.shape.count("1"))
     min_scores = ungapped_scores(_MAX_UNGAPPED_EVALUE, queries.lengths, len(targets.codes))
 
     def search(start: int, stop: int) -> np.ndarray:
@@ -102,10 +102,10 @@ def _best(target: np.ndarray, votes: np.ndarray, limit: int) -> np.ndarray:
 
 def _pattern(seeds: Round) -> tuple:
     offsets = np.array([i for i, mark in enumerate(seeds.shape) if mark == "1"])
-    seed_class, flank_class = _classes(_SEED_ALPHABET, -1), _classes(_FLANK_ALPHABET, 0)
-    return offsets, seed_class, len(_SEED_ALPHABET), flank_class, seeds.part, seeds.parts
+    seed_class, flank_class = classes_of(SEED_ALPHABET, -1), classes_of(FLANK_ALPHABET, 0)
+    return offsets, seed_class, len(SEED_ALPHABET), flank_class, seeds.part, seeds.parts
 
 
-def _classes(alphabet: tuple[str, ...], default: int) -> np.ndarray:
+def classes_of(alphabet: tuple[str, ...], default: int) -> np.ndarray:
     class_of = {letter: i for i, letters in enumerate(alphabet) for letter in letters}
     return np.array([class_of.get(letter, default) for letter in LETTERS])
