@@ -36,3 +36,51 @@ def test_wrapping_fits_and_loses_nothing(seed):
     for letters, text in zip(alphabets, row, strict=True):
         shown = [letter for letter in "".join(lines) if letter in letters.strip()]
         assert "".join(shown) == text.replace(" ", "")
+
+
+RESIDUES = ["HIS 57 A", "SER 195 A-2", "GLY 60A B", "HIS 57", "ASP -3 AAA"]
+NAMES = ["structure_id", "ec", "enzyme", "probability", "residues", "evidence"]
+SITE = [
+    "1a0j_A",
+    "3.4.21.109",
+    "Oxidoreductase acting on the CH-OH group of donors, with NAD(+) or NADP(+) as acceptor",
+    0.98765,
+    ", ".join(RESIDUES),
+    "like P35033 (EC 1.14.14.154, 0.875), whose nucleophile (CYS 1025 B) is altered",
+]
+
+
+@pytest.mark.parametrize("width", [58, 66, 80, 100])
+def test_residues_and_numbers_stay_whole(width):
+    text = format_table(NAMES, [SITE], width)
+    assert max(map(len, text.splitlines())) <= width
+    units = [f"{residue}," for residue in RESIDUES[:-1]] + [RESIDUES[-1], "CYS 1025 B"]
+    for unit in [*units, "3.4.21.109", "0.988", "1.14.14.154", "0.875"]:
+        assert unit in text
+
+
+@pytest.mark.parametrize("width", [80, 100])
+def test_short_columns_do_not_wrap_while_long_ones_can(width):
+    text = format_table(NAMES[:5], [["my model 12 A", *SITE[1:5]]], width)
+    heading, rule, first, *_ = text.splitlines()
+    assert heading.split() == NAMES[:5] and rule == "─" * width
+    assert first.startswith("my model 12 A  3.4.21.109  ")
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "; ", " 酵 "])
+def test_residues_without_chains_stay_whole(separator):
+    residues = ["HIS 57", "ASP 102", "SER 195"]
+    for width in range(8, 24):
+        text = format_table(["site"], [[separator.join(residues)]], width)
+        assert all(residue in text for residue in residues)
+
+
+def test_a_heading_breaks_at_an_underscore_before_a_value_breaks():
+    lines = format_table(["structure_id", "name"], [["1a0j", "Oxidoreductase"]], 26).splitlines()
+    assert [line.split() for line in lines[:2]] == [["structure_", "name"], ["id"]]
+    assert lines[3].split() == ["1a0j", "Oxidoreductase"]
+
+
+def test_a_screen_too_narrow_for_the_units_loses_nothing():
+    _, _, *lines = format_table(["a"], [["SER 195 A-2"]], 6).splitlines()
+    assert max(map(len, lines)) <= 6 and "".join(lines).replace(" ", "") == "SER195A-2"

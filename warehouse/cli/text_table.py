@@ -1,10 +1,9 @@
 """Rows as aligned text. rich's tables would take over a second for one screenful."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 from warehouse.basics.lazy import lazily
@@ -14,6 +13,18 @@ with lazily():
 
 LIST_ITEMS = 8
 GAP = "  "
+SHORT_COLUMN = 16  # one that is no wider wraps only after the others are down to a word a line
+LONG_WORD = 20  # a path or a sequence is broken sooner than a column is kept this wide for it
+
+_CHAIN = r"(?:[A-Z\d][A-Za-z\d]{0,3}|[a-z])(?:-\d+)?"
+# In `HIS 57 ASP 102`, ASP is no chain.
+_RESIDUE = rf"[A-Z\d]?[A-Z][A-Z\d]{{0,3}} -?\d+[A-Za-z]?(?: (?![A-Z]{{3}} -?\d){_CHAIN})?"
+_EC_NUMBER = r"\d+(?:\.(?:n?\d+|-)){3}"
+_DECIMAL = r"-?\d+(?:\.\d+(?:e[+-]\d+)?|e-\d+)"
+# What would be misread if it were broken, with the punctuation around it.
+_UNIT = re.compile(
+    rf"( *[(\[]*(?<![\w.])(?:{_EC_NUMBER}|{_DECIMAL}|{_RESIDUE})(?!\w|\.\d)[)\],;:.]*)"
+)
 
 
 def format_table(
@@ -25,13 +36,13 @@ def format_table(
         for place in range(len(names))
     ]
     cells = [[[printable(name)] for name in names], *([*map(_lines, row)] for row in rows)]
-    widths = [
-        max(_width(line) for cell in column for line in cell) for column in zip(*cells, strict=True)
-    ]
-    if width:
-        widths = _narrowed(widths, width - len(GAP) * (len(names) - 1))
+    columns = [[line for cell in column for line in cell] for column in zip(*cells, strict=True)]
+    widths = [max(map(_width, lines)) for lines in columns]
+    gaps = len(GAP) * (len(names) - 1)
+    if width and sum(widths) + gaps > width:
+        widths = _narrowed(list(map(_stages, columns, is_number)), width - gaps)
     heading, *body = ("\n".join(_row_lines(row, widths, is_number)) for row in cells)
-    return "\n".join([heading, "─" * (sum(widths) + len(GAP) * (len(names) - 1)), *body])
+    return "\n".join([heading, "─" * (sum(widths) + gaps), *body])
 
 
 def printable(text: str) -> str:
@@ -64,11 +75,40 @@ def _width(text: str) -> int:
     return rich_cells.cell_len(text)
 
 
-def _narrowed(widths: list[int], room: int) -> list[int]:
-    """`widths`, capped at the highest limit with which they fit in `room`."""
-    limits = range(room, 1, -1)
-    limit = next((n for n in limits if sum(min(width, n) for width in widths) <= room), 1)
-    return [min(width, limit) for width in widths]
+def _pieces(line: str, width: int) -> Iterator[str]:
+    """The units and other words of `line`, each with the spaces before it."""
+    for place, part in enumerate(_UNIT.split(line)):
+        for word in [part] if place % 2 else re.findall(r" *[^ ]+", part):
+            yield from [word] if _width(word.lstrip()) <= width else re.split(r"(?<=_)", word)
+
+
+def _stages(lines: list[str], is_number: bool) -> list[int]:
+    """The widths that a column gives way to in turn, each at a higher cost to the reader."""
+    heading, *values = lines
+    whole = max(map(_width, lines))
+    units = values if is_number else [unit for line in values for unit in _UNIT.findall(line)]
+    unit = max([1, *(_width(text.strip()) for text in units)])
+
+    def for_words(texts: list[str]) -> int:
+        longest = max((_width(word) for text in texts for word in text.split()), default=0)
+        return max(unit, min(longest, LONG_WORD))
+
+    words = for_words([heading, *values])
+    short = whole if whole <= SHORT_COLUMN else words
+    return [whole, short, words, for_words(values), unit, 1]
+
+
+def _narrowed(stages: list[list[int]], room: int) -> list[int]:
+    """No column goes past a stage while another can give way, and the widest give way first."""
+    for wide, narrow in pairwise(zip(*stages, strict=True)):
+        if sum(narrow) > room:
+            continue
+        widths = list(narrow)
+        for _ in range(min(room, sum(wide)) - sum(narrow)):
+            growing = (place for place, width in enumerate(widths) if width < wide[place])
+            widths[min(growing, key=widths.__getitem__)] += 1
+        return widths
+    return [1] * len(stages)
 
 
 def _row_lines(row: list[list[str]], widths: list[int], is_number: list[bool]) -> Iterator[str]:
@@ -83,8 +123,13 @@ def _row_lines(row: list[list[str]], widths: list[int], is_number: list[bool]) -
 def _wrapped(line: str, width: int) -> list[str]:
     if _width(line) <= width:
         return [line]
-    # textwrap counts characters, and those of Chinese or Japanese take two places.
-    return textwrap.wrap(line, max(width // max(map(_width, line)), 1), break_on_hyphens=False)
+    lines = [""]
+    for piece in _pieces(line, width):
+        if _width(lines[-1] + piece) <= width:
+            lines[-1] += piece
+        else:
+            lines += rich_cells.chop_cells(piece.lstrip(), width)
+    return [text for text in lines if text]
 
 
 def _padded(text: str, width: int, is_number: bool) -> str:
