@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 from Bio.Align import PairwiseAligner, substitution_matrices
 
-from warehouse import WarehouseError
 from warehouse.compute.homology import align, alignment_kernels, cluster, find_homologues, seeds
 from warehouse.compute.homology import clustering as clustering_module
 
@@ -153,8 +152,10 @@ def test_degenerate_inputs():
 def test_bad_arguments():
     with pytest.raises(ValueError, match="from 0 to 1"):
         cluster([], identity=30)
+    with pytest.raises(ValueError, match="jobs"):
+        cluster([], jobs=0)
     for option in ({"min_identity": 30}, {"max_hits": 0}, {"jobs": 0}):
-        with pytest.raises((ValueError, WarehouseError), match=next(iter(option))):
+        with pytest.raises(ValueError, match=next(iter(option))):
             find_homologues([], **option)
     for function in (cluster, find_homologues):
         with pytest.raises(TypeError, match="not one string"):

@@ -12,10 +12,14 @@ with lazily():
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
+class JobsError(WarehouseError, ValueError):
+    """A user's mistake to a `Warehouse`, and a bad argument to a function on arrays."""
+
+
 def core_count(jobs: int | None) -> int:
     """The number of workers or threads: `jobs`, or else every core that this process may use."""
     if jobs is not None and jobs < 1:
-        raise WarehouseError(f"jobs must be at least 1, not {jobs}")
+        raise JobsError(f"jobs must be at least 1, not {jobs}")
     return jobs or loky.cpu_count()
 
 
