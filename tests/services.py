@@ -12,6 +12,50 @@ from typing import NamedTuple
 HOLDINGS = "holdings/released_structures_last_modified_dates.json.gz"
 REMOVED = "holdings/all_removed_entries.json.gz"
 
+ENZYME_DAT = """\
+CC   A made-up release in the layout of enzyme.dat
+CC
+//
+ID   1.1.1.1
+DE   alcohol dehydrogenase.
+AN   aldehyde reductase.
+CC   -!- A comment.
+DR   P07327, ADH1A_HUMAN;
+//
+ID   1.1.1.2
+DE   Transferred entry: 1.1.1.1, 1.1.1.303 and
+DE   1.1.1.n99.
+//
+ID   1.1.1.74
+DE   Deleted entry.
+//
+
+ID   2.1.1.n1
+DE   tRNA (guanine-N(7))-
+DE   methyltransferase of a
+DE   long name.
+//
+"""
+ENZCLASS = """\
+----------------------------------------
+A made-up release in the layout of enzclass.txt
+----------------------------------------
+
+1. -. -.-  Oxidoreductases.
+1. 1. -.-   Acting on the CH-OH group
+            of donors.
+1. 1.98.-    With other, known, acceptors.
+3. -. -.-  Hydrolases.
+3. 4. -.-   Acting on peptide bonds (peptidases).
+3. 4.21.-    Serine endopeptidases.
+7. -. -.-  Translocases.
+7. 2. -.-   Catalysing the translocation of inorganic cations.
+
+----------------------------------------
+Terms of use
+----------------------------------------
+"""
+
 
 class Reply(NamedTuple):
     body: bytes = b""
@@ -64,7 +108,8 @@ class Server(ThreadingHTTPServer):
     def settings(self):
         """Every address, so that no test can reach a real host."""
         names = ("pdb_archive", "uniprot_api", "uniprot_files", "alphafold_api", "mcsa", "sifts")
-        lines = [f'{name} = "{self.url}"' for name in names] + [f'aaindex = "{self.url}aaindex1"']
+        lines = [f'{name} = "{self.url}"' for name in (*names, "enzyme")]
+        lines.append(f'aaindex = "{self.url}aaindex1"')
         return "\n".join(["[sources]", *lines, "backoff = 0", "retries = 3", ""])
 
 

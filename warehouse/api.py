@@ -29,11 +29,12 @@ with lazily():
 
     from warehouse.build import cluster
     from warehouse.enzymes import scan
-    from warehouse.ingest.fetching import fetch
+    from warehouse.ingest.fetching import fetch, reference
     from warehouse.ingest.formats.templates import template as template_format
     from warehouse.ingest.loading import (
         aaindex,
         batch,
+        enzyme,
         labels,
         proteins,
         removal,
@@ -276,6 +277,10 @@ class Warehouse:
         """Store AAindex1 files or, given none, the scales of the `aaindex` package."""
         return self._load("ingest aaindex", aaindex.load_aaindex, paths)
 
+    def ingest_enzyme(self, *paths: Paths) -> batch.Batch:
+        """Store ENZYME's enzyme.dat and enzclass.txt or, given none, the shipped EC numbers."""
+        return self._load("ingest enzyme", enzyme.load_enzyme, paths)
+
     def ingest_labels(self, *paths: Paths, dataset: str, replace: bool = False) -> batch.Batch:
         """Add tables of subunit counts to `dataset`; with `replace`, drop its other labels."""
         options = {"dataset": dataset, "replace": replace}
@@ -352,6 +357,20 @@ class Warehouse:
     def fetch_aaindex(self) -> batch.Batch:
         """Download and store AAindex1."""
         return self._load("fetch aaindex", fetch.fetch_aaindex)
+
+    def fetch_enzyme(self) -> batch.Batch:
+        """Download and store ENZYME's names and transfers of EC numbers."""
+        return self._load("fetch enzyme", fetch.fetch_enzyme)
+
+    @interruptible()
+    def fetch_reference(self) -> dict[str, batch.Batch]:
+        """Download and store all that naming enzymes needs. Returns what each source gave.
+
+        That is ENZYME, M-CSA's curated sites, their PDB entries and all of Swiss-Prot; and, for a
+        store without templates, the library of the `mcsa` extra. If a source fails, the others are
+        stored before `BatchError` is raised, and another call resumes.
+        """
+        return reference.fetch_reference(self.store, self._load, self.jobs)
 
     @interruptible()
     def sync(

@@ -95,6 +95,28 @@ def aaindex(warehouse: Warehouse) -> None:
     logger.info("%s", warehouse.fetch_aaindex())
 
 
+@fetch.command()
+@click.pass_obj
+def enzyme(warehouse: Warehouse) -> None:
+    """The names and transfers of EC numbers, from ENZYME."""
+    logger.info("%s", warehouse.fetch_enzyme())
+
+
+@fetch.command()
+@jobs_option
+@scheduler_option
+@click.pass_obj
+def reference(warehouse: Warehouse) -> None:
+    """All that naming enzymes needs: about 1 GB.
+
+    That is ENZYME, M-CSA's curated sites, their PDB entries and all of Swiss-Prot. A store without
+    templates also gets the library of the `mcsa` extra, if that is installed. If a source fails,
+    the others are stored, and the exit status is 1.
+    """
+    warehouse.fetch_reference()
+    logger.info("Next, run `warehouse build enzymes`.")
+
+
 @click.command()
 @mirror_option
 @click.option(

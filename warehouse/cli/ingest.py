@@ -92,6 +92,14 @@ def aaindex(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
 
 
 @ingest.command()
+@optional_paths_argument
+@click.pass_obj
+def enzyme(warehouse: Warehouse, paths: tuple[Path, ...]) -> None:
+    """ENZYME's enzyme.dat and enzclass.txt; with no PATH, the built-in EC numbers."""
+    logger.info("%s", warehouse.ingest_enzyme(*paths))
+
+
+@ingest.command()
 @paths_argument
 @click.option("--dataset", required=True, metavar="NAME", help="The dataset that they belong to.")
 @click.option("--replace", is_flag=True, help="Drop the dataset's other labels.")

@@ -62,6 +62,7 @@ class SourceSettings(_Section, frozen=True):
     mcsa: str = "https://www.ebi.ac.uk/thornton-srv/m-csa/"
     sifts: str = "https://ftp.ebi.ac.uk/pub/databases/msd/sifts/flatfiles/csv/"
     aaindex: str = "https://www.genome.jp/ftp/db/community/aaindex/aaindex1"
+    enzyme: str = "https://ftp.expasy.org/databases/enzyme/"
     scope: str = "stored"
     connections: Annotated[int, Meta(ge=1, le=16)] = 4
     retries: Annotated[int, Meta(ge=0, le=20)] = 5

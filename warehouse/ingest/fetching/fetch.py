@@ -1,5 +1,6 @@
 """`fetch`: download from a public service, and ingest."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -17,10 +18,12 @@ from warehouse.ingest.fetching.entries import (
 )
 from warehouse.ingest.fetching.outdated import refuse_outdated
 from warehouse.ingest.formats.aaindex import read_aaindex
+from warehouse.ingest.formats.enzyme.releases import read_enzyme
 from warehouse.ingest.formats.files import Source, is_file
 from warehouse.ingest.formats.id_lists import PDB_COLUMNS, UNIPROT_COLUMNS, read_ids, split_ids
 from warehouse.ingest.loading.aaindex import load_aaindex
 from warehouse.ingest.loading.batch import Batch
+from warehouse.ingest.loading.enzyme import load_enzyme
 from warehouse.ingest.loading.proteins import load_proteins
 from warehouse.ingest.loading.sifts import load_sifts
 from warehouse.ingest.loading.sites import load_sites
@@ -38,6 +41,8 @@ SIFTS_FILES = {
     SIFTS_EC: "pdb_chain_enzyme.csv.gz",
     SIFTS_CATH: "pdb_chain_cath_uniprot.csv.gz",
 }
+
+logger = logging.getLogger(__name__)
 
 
 def fetch_swissprot(
@@ -80,6 +85,20 @@ def fetch_pdb(
     if from_sites:
         named = _entries_with_sites(writer.snapshot)
         wanted |= named if replace else named - stored_releases(writer.snapshot, "file").keys()
+    return fetch_entries(writer, batch, wanted, jobs=jobs, mirror=mirror, replace=replace)
+
+
+def fetch_entries(
+    writer: Writer,
+    batch: Batch,
+    wanted: set[str],
+    *,
+    jobs: int | None,
+    mirror: str | os.PathLike[str] | None = None,
+    replace: bool = False,
+    may_be_withdrawn: bool = False,
+) -> Batch:
+    """Store those of the `wanted` PDB entries that are new or revised."""
     if not wanted:
         return batch
     with downloading(writer) as client:
@@ -88,7 +107,11 @@ def fetch_pdb(
         stored = {} if replace else stored_releases(writer.snapshot, "pdb")
         absent = sorted(wanted - holdings.keys())
         removed = archive.removed() if absent else {}
-        batch.failures += [InputError(short_name(n), why_absent(removed.get(n))) for n in absent]
+        for name in absent:
+            if may_be_withdrawn and name in removed:
+                logger.info("%s is left out: %s", short_name(name), why_absent(removed[name]))
+            else:
+                batch.failures.append(InputError(short_name(name), why_absent(removed.get(name))))
         changed = {n: holdings[n] for n in wanted & holdings.keys() if stored.get(n) != holdings[n]}
         if not replace:
             refuse_outdated(writer.snapshot, archive, changed, jobs)
@@ -145,6 +168,12 @@ def fetch_sifts(
 def fetch_aaindex(writer: Writer) -> Batch:
     urls = {"aaindex1": writer.settings.sources.aaindex}
     return _fetch_files(writer, "aaindex", urls, load_aaindex, lambda file: read_aaindex(file.path))
+
+
+def fetch_enzyme(writer: Writer) -> Batch:
+    base = writer.settings.sources.enzyme
+    urls = {name: join(base, name) for name in ("enzyme.dat", "enzclass.txt")}
+    return _fetch_files(writer, "enzyme", urls, load_enzyme, lambda file: read_enzyme(file.path))
 
 
 def _fetch_files(

@@ -18,7 +18,7 @@ RELEASES = Table(
     "One row per thing that `fetch` or `sync` has stored: the source's release that it is from.",
     ("item", "source"),
     Column("item", "varchar", "A structure's id, a file's name, or a query or division"),
-    Column("source", "varchar", "pdb, alphafold, swissprot, mcsa, sifts or aaindex"),
+    Column("source", "varchar", "pdb, alphafold, swissprot, mcsa, sifts, enzyme or aaindex"),
     Column("release", "varchar", "The source's version, or else the time of its last change"),
     Column("url", "varchar", "Where it came from"),
     remedy="",

@@ -12,7 +12,11 @@ _OWN_NAMES = {
     "2.7.12.-": "Dual-specificity protein kinase",
     "3.2.1.-": "Glycosidase",
     "3.4.-.-": "Peptidase",
+    "7.1.1.-": "Translocase of hydrons, linked to oxidoreductase reactions",
+    "7.1.2.-": "Translocase of hydrons, linked to the hydrolysis of a nucleoside triphosphate",
+    "7.1.3.-": "Translocase of hydrons, linked to the hydrolysis of diphosphate",
 }
+_SAID_TWICE = re.compile(r"(?<=ransferase) transferring| cataly[sz]ing the translocation(?: of)?")
 
 
 def class_names(headings: Mapping[str, str]) -> dict[str, str]:
@@ -21,7 +25,7 @@ def class_names(headings: Mapping[str, str]) -> dict[str, str]:
     nouns: dict[str, str] = {}  # the nearest name, at or above a class, that continues no other
     for ec in sorted(headings, key=lambda ec: -ec.count("-")):
         heading = _tidy(headings[ec])
-        above = _parent(ec)
+        above = parent_class(ec)
         noun = nouns.get(above, "Enzyme")
         sequel = heading[:1].lower() + heading[1:]
         if ec in _OWN_NAMES:
@@ -31,14 +35,14 @@ def class_names(headings: Mapping[str, str]) -> dict[str, str]:
         elif re.match(r"(With|In|Linked|Driven) ", heading):
             name = f"{names.get(above, noun)}, {sequel}"
         elif re.match(r"[A-Z][a-z]+ing ", heading):
-            name = f"{noun} {sequel}".replace("ransferase transferring", "ransferase of")
+            name = _SAID_TWICE.sub(" of", f"{noun} {sequel}")
         else:
             name = noun = _singular(heading)
         names[ec], nouns[ec] = name, noun
     return names
 
 
-def _parent(ec: str) -> str:
+def parent_class(ec: str) -> str:
     """3.4.-.- for 3.4.21.-."""
     parts = [part for part in ec.split(".") if part != "-"][:-1]
     return ".".join(parts + ["-"] * (4 - len(parts)))
