@@ -9,6 +9,7 @@ from pathlib import Path
 DEBIAN = {
     "emboss-test": "6.6.0+dfsg-12",
     "libswiss-perl": "1.80-1",
+    "metastudent-data": "2.0.1-8",
     "python-biopython-doc": "1.80+dfsg-4",
     "t-coffee-examples": "13.45.0.4846264+really13.41.0.28bdc39+dfsg-1",
     "theseus-examples": "3.3.0-14",

@@ -17,7 +17,7 @@ from ._structures import Entry
 
 _RESIDUE_COLUMNS = ("chain", "residue_number", "insertion_code", "residue_name", "role")
 SITE_COLUMNS = ("structure_id", "site_id", "family", *_RESIDUE_COLUMNS, "is_complete", "evidence")
-TEMPLATE_COLUMNS = ("template_id", "family", "structure_id", *_RESIDUE_COLUMNS)
+TEMPLATE_COLUMNS = ("template_id", "family", "structure_id", *_RESIDUE_COLUMNS, "ec")
 
 # M-CSA entry, sample structure, and the sample chain that stands for each M-CSA chain. Where the
 # PDB ids differ, both chains are one protein with one numbering, which `_seed` checks.
@@ -60,6 +60,7 @@ class Member(NamedTuple):
     position: int | None  # index into the chain; None where the alignment has a gap
     expected_name: str
     role: str
+    functions: tuple[str, ...]  # M-CSA's own words, such as nucleophile
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,8 @@ def _seed(family: str, records: dict[str, Any], entry: Entry, chains: dict[str, 
             if wanted not in names:
                 raise ValueError(f"{entry.id} chain {chain} lacks residue {wanted} of {source}")
             curated = reference[key]
-            members.append(Member(chain, names.index(wanted), curated["code"], _role(curated)))
+            roles = _role(curated), tuple(curated["roles_summary"])
+            members.append(Member(chain, names.index(wanted), curated["code"], *roles))
     is_reference = all(records[x]["is_reference"] and x[:4] == entry.id[:4] for x in chains)
     return Site(family, entry, tuple(members), "literature" if is_reference else "homology")
 
@@ -164,9 +166,11 @@ def site_rows(sites: list[Site]) -> Iterator[tuple[object, ...]]:
             yield *start, *_residue_fields(member, residue), *end
 
 
-def template_rows(sites: list[Site]) -> Iterator[tuple[object, ...]]:
+def template_rows(sites: list[Site], ec: dict[str, list[str]]) -> Iterator[tuple[object, ...]]:
+    """`ec` has the numbers of each source structure."""
     complete = {(site.family, site.entry.id): site for site in sites if site.is_complete}
     for template, (family, structure, numbers) in TEMPLATES.items():
         residues = {pair[1].seqid.num: pair for pair in complete[family, structure].residues()}
+        (own_ec,) = ec[structure]
         for number in numbers:
-            yield template, family, structure, *_residue_fields(*residues[number])
+            yield template, family, structure, *_residue_fields(*residues[number]), own_ec

@@ -5,7 +5,7 @@ import gzip
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from . import _packages, _proteins, _sites, _structures
+from . import _enzymes, _packages, _proteins, _sites, _structures
 
 MAX_BYTES = 4_500_000
 
@@ -18,13 +18,17 @@ def make_files(work: Path) -> dict[str, str]:
     """Return the text of every sample file, by its path in the sample."""
     share = _packages.unpack_debian(work)
     entries = _structures.collect(share)
-    sites = _sites.label(entries, _packages.open_wheel(work, "enzymm"))
+    enzymm = _packages.open_wheel(work, "enzymm")
+    sites = _sites.label(entries, enzymm)
+    proteins = _enzymes.read_sifts(enzymm)
+    ec = {chain: numbers for chain, (_, numbers) in proteins.items()}
     oligomers = _proteins.oligomers(_packages.open_wheel(work, "coralme"))
     return {
         **{f"structures/{entry.file_name}": entry.text for entry in entries},
         "sites.tsv": as_tsv(_sites.SITE_COLUMNS, _sites.site_rows(sites)),
-        "templates.tsv": as_tsv(_sites.TEMPLATE_COLUMNS, _sites.template_rows(sites)),
+        "templates.tsv": as_tsv(_sites.TEMPLATE_COLUMNS, _sites.template_rows(sites, ec)),
         "proteins.dat.gz": "".join(_proteins.swiss_prot(share)),
+        "enzymes.tsv.gz": as_tsv(_enzymes.COLUMNS, _enzymes.rows(sites, proteins, enzymm, share)),
         "oligomers.tsv.gz": as_tsv(_proteins.Oligomer._fields, oligomers),
     }
 

@@ -413,7 +413,8 @@ class Warehouse:
         logger.info("%s", self.ingest_sites(data / "sites.tsv"))
         # The paper's wide limits, which give the scores many chance matches to reject.
         logger.info("%s", self.ingest_templates(data / "templates.tsv", tolerance=6, max_rmsd=4))
-        logger.info("%s", self.ingest_proteins(data / "proteins.dat.gz"))
+        logger.info("%s", self.ingest_proteins(data / "proteins.dat.gz", data / "enzymes.tsv.gz"))
+        logger.info("%s", self.ingest_enzyme())
         logger.info("%s", self.ingest_aaindex())
         logger.info("%s", self.ingest_labels(data / "oligomers.tsv.gz", dataset="sample"))
         return self.build()
