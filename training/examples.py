@@ -107,5 +107,6 @@ def _with_features(warehouse: Warehouse, rows: pl.DataFrame) -> pl.DataFrame:
             read_candidates(snapshot, part, FEATURE_COLUMNS)
         )
         parts.append(part.drop("part").hstack(pl.DataFrame(features, schema=list(FEATURES))))
-    sources = warehouse.sql("select template_id, source_structure_id from templates")
-    return pl.concat(parts).join(sources, on="template_id", maintain_order="left")
+    # A template's own structure matches as no other does.
+    own = warehouse.sql("select template_id, source_structure_id as structure_id from templates")
+    return pl.concat(parts).join(own, on=own.columns, how="anti", maintain_order="left")

@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 
 from warehouse import StoreError, Warehouse
 from warehouse.mapping.tables import CHAIN_MAPPINGS
+from warehouse.sites.tables import CANDIDATES
 
 RELEASED = Path(__file__).with_name("format_1")
 VIEWS = [path.stem for path in RELEASED.glob("answers/*") if "_at_" not in path.stem]
@@ -61,6 +62,7 @@ def test_earlier_snapshots_and_stores_that_cannot_be_written(old, tmp_path, monk
 
 
 def test_it_takes_new_rows_beside_the_old_files_and_is_not_searched_again(old):
+    old.build("site_probabilities")  # with today's ranker
     before = old.sql("from candidates order by all")
     old.ingest_structures(builders.STRUCTURES / "1dsu_A.pdb.gz")
     outcomes = dict(old.build("candidates", "site_probabilities", "site_scores").rows())
@@ -84,10 +86,43 @@ def test_damage_is_not_copied_under_a_new_checksum(old):
 
 
 @pytest.mark.parametrize("table", ["candidates", "candidate_scores"])
-def test_a_damaged_one_is_repaired_first(old, table):
+def test_a_damaged_one_is_repaired_first(old, tmp_path, table):
+    sound = Warehouse(shutil.copytree(RELEASED / "store", tmp_path / "sound"), jobs=1)
     for path in old.store.root.glob(f"tables/{table}/*"):
         path.unlink()
     old.repair()
-    old.build("candidates", "site_scores")
-    expected = pl.read_parquet(RELEASED / "answers" / "predicted_sites.parquet")
-    assert_frame_equal(old.sql("from predicted_sites order by all"), expected)
+    old.build("candidates", "site_probabilities", "site_scores")
+    sound.build("candidates", "site_probabilities", "site_scores")
+    assert old.sql("select count(*) from predicted_sites").item() > 0
+    builders.assert_same_rows(old, sound, "predicted_sites")
+
+
+def test_templates_get_their_positions_and_a_build_scores_as_a_fresh_one(old, warehouse, tmp_path):
+    warehouse.ingest_structures(builders.TRYPSIN, builders.STRUCTURES / "2fmj_A.pdb.gz")
+    old.sql(
+        "select distinct on (template_id, template_residue) template_id, family, "
+        "source_structure_id as structure_id, chain, residue_number, residue_name, role "
+        "from template_atoms join templates using (template_id) "
+        "order by template_id, template_residue"
+    ).write_csv(path := tmp_path / "templates.csv")
+    limits = old.sql("select distinct tolerance, max_rmsd from templates").row(0, named=True)
+    warehouse.ingest_templates(path, **limits)
+    builders.assert_same_rows(old, warehouse, "template_atoms")
+    earlier = old.sql("from template_atoms order by all", snapshot=10)
+    assert earlier.equals(warehouse.sql("from template_atoms order by all"))
+    assert earlier["chain_position"].null_count() == 0
+
+    files = old.store.snapshot().files(CANDIDATES)
+    for each in (old, warehouse):
+        each.build("candidates", "site_probabilities")
+    assert old.store.snapshot().files(CANDIDATES) == files
+    rows = "(select candidate_id, probability from candidates where structure_id = '1a0j_A')"
+    builders.assert_same_rows(old, warehouse, rows)
+
+
+def test_templates_whose_source_is_lost_keep_no_positions(old):
+    for path in old.store.root.glob("tables/atoms/*"):
+        path.unlink()
+    old.repair()
+    positions = old.sql("select chain_position from template_atoms")[:, 0]
+    assert positions.null_count() == len(positions) > 0

@@ -19,7 +19,7 @@ from warehouse.store.spare import read_spare
 with lazily():
     import pyarrow as pa
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def manifest_path(root: Path, number: int) -> Path:

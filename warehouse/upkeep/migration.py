@@ -1,8 +1,10 @@
-"""Bring a store of format 1 to format 2. No other code knows what format 1 was.
+"""Bring a store of an earlier format to today's. No other code knows what those formats were.
 
-Its `candidates` held the probabilities, `candidate_scores` the learned scores, and ranks were not
-stored. Its files of candidates stay as they are: readers pass over the two extra columns. Mappings
-outlived their structures, and before version 0.3.0 only `chains` knew of assemblies.
+In format 1, `candidates` held the probabilities, `candidate_scores` the learned scores, and ranks
+were not stored. Its files of candidates stay as they are: readers pass over the two extra columns.
+Mappings outlived their structures, and before version 0.3.0 only `chains` knew of assemblies.
+
+Up to format 2, `template_atoms` had no `chain_position`.
 """
 
 import logging
@@ -21,9 +23,18 @@ from warehouse.basics.errors import StoreError
 from warehouse.basics.progress import track
 from warehouse.build.tasks import split_by_size
 from warehouse.compute.columns import with_columns
-from warehouse.ingest.tables.sites import TEMPLATES
-from warehouse.ingest.tables.structures import ASSEMBLY_CHAINS, CHAINS, RESIDUES, STRUCTURES
+from warehouse.ingest.formats.templates.library import ORIGIN as LIBRARY_ORIGIN
+from warehouse.ingest.formats.templates.sources import Sources
+from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
+from warehouse.ingest.tables.structures import (
+    ASSEMBLY_CHAINS,
+    CHAINS,
+    GEOMETRY_TABLES,
+    RESIDUES,
+    STRUCTURES,
+)
 from warehouse.mapping.tables import CHAIN_MAPPINGS, MAPPED_SEGMENTS
+from warehouse.sites.annotation.recutting import cut_anew
 from warehouse.sites.matching.ranking import IDENTITY, described, ranked
 from warehouse.sites.matching.rewriting import TASK_ATOMS
 from warehouse.sites.steps import SCORES_STEP
@@ -47,7 +58,9 @@ def migrate_store(store: Store) -> None:
         if (old := store.snapshot()).format_version < FORMAT_VERSION:
             logger.info("Migrating %s to store format %d, once.", store.root, FORMAT_VERSION)
             # What is copied gets new checksums, which would hide any damage for good.
-            copied = (CANDIDATES, RESIDUES, CHAINS, CHAIN_MAPPINGS, MAPPED_SEGMENTS)
+            copied = [TEMPLATES, TEMPLATE_ATOMS]
+            if old.format_version == 1:
+                copied += [CANDIDATES, RESIDUES, CHAINS, CHAIN_MAPPINGS, MAPPED_SEGMENTS]
             old.require_sound((file for t in copied for file in old.files(t)), is_thorough=True)
             new = _migrated(old, store.root).succeeded("migrate", number=old.number + 1)
             for folder in {path.parent for path in new.paths() - old.paths()}:
@@ -68,26 +81,70 @@ def readable(store: Store, number: int | None) -> Snapshot:
 
 
 def _migrated(old: Snapshot, folder: Path) -> Snapshot:
-    tables = {name: files for name, files in old.tables.items() if name != _OLD_SCORES.name}
+    if old.format_version == 1:
+        old = _from_format_1(old, folder)
+    new = _with_rows(_without(old, TEMPLATE_ATOMS), folder, TEMPLATE_ATOMS, [_template_atoms(old)])
+    return replace(new, format_version=FORMAT_VERSION)
 
-    def add(table: Table, parts: Iterable[pa.Table]) -> None:
-        files = [file for rows in parts if (file := write_file(folder, table, [rows]))]
-        if folder != old.root:
-            files = [file._replace(path=str(folder / file.path)) for file in files]
-        if files:
-            tables[table.name] = [*tables.get(table.name, []), Segment(files, {})]
 
+def _without(snapshot: Snapshot, table: Table) -> Snapshot:
+    return replace(snapshot, tables={n: s for n, s in snapshot.tables.items() if n != table.name})
+
+
+def _with_rows(
+    snapshot: Snapshot, folder: Path, table: Table, parts: Iterable[pa.Table]
+) -> Snapshot:
+    files = [file for rows in parts if (file := write_file(folder, table, [rows]))]
+    if not files:
+        return snapshot
+    if folder != snapshot.root:
+        files = [file._replace(path=str(folder / file.path)) for file in files]
+    segments = [*snapshot.segments(table), Segment(files, {})]
+    return replace(snapshot, tables=snapshot.tables | {table.name: segments})
+
+
+def _template_atoms(old: Snapshot) -> pa.Table:
+    """With the chain positions that an ingest would give now. A Jess file had none to give."""
+    columns = [name for name in TEMPLATE_ATOMS.column_names if name != "chain_position"]
+    atoms = TEMPLATE_ATOMS.in_order(old.read(TEMPLATE_ATOMS, columns))
+    templates = {row["template_id"]: row for row in old.read(TEMPLATES).to_pylist()}
+    cut = {name: row for name, row in templates.items() if row["origin"] in ("residues", "sites")}
+    own = atoms.filter(pc.is_in(atoms["template_id"], pa.array(cut, pa.string()))).to_pylist()
+    if own:
+        holders = old.narrowed(GEOMETRY_TABLES, {r["source_structure_id"] for r in cut.values()})
+        old.require_sound(holders.all_files(), is_thorough=True)
+    known = {
+        (template.template_id, atom.template_residue): atom.chain_position
+        for template in cut_anew(old, list(cut.values()), own)[0]
+        for atom in template.atoms
+    }
+    places = atoms.select(["template_id", "template_residue", "chain", "residue_number"])
+    residues = list(zip(*places.to_pydict().values(), strict=True))
+    library = {name: row for name, row in templates.items() if row["origin"] == LIBRARY_ORIGIN}
+    if library:
+        sources = Sources()
+        for name, ordinal, chain, number in set(residues):
+            row = library.get(name)
+            if row and (
+                at := sources.find(row["family"], row["source_structure_id"], chain, number)
+            ):
+                known[name, ordinal] = at.chain_position
+    positions = pa.array([known.get(residue[:2]) for residue in residues], pa.int32())
+    return with_columns(atoms, chain_position=positions)
+
+
+def _from_format_1(old: Snapshot, folder: Path) -> Snapshot:
+    new = _without(old, _OLD_SCORES)
     hashes = old.read(STRUCTURES, ["structure_id", "content_hash"])
     for table in (CHAIN_MAPPINGS, MAPPED_SEGMENTS):
         current = old.read(table).join(hashes, hashes.column_names, join_type="left semi")
         if len(current) < old.row_count(table):
-            del tables[table.name]
-            add(table, [table.in_order(current)])
-    add(SITE_PROBABILITIES, _probabilities(old))
-    add(ASSEMBLY_CHAINS, [_first_assemblies(old)])
+            new = _with_rows(_without(new, table), folder, table, [table.in_order(current)])
+    new = _with_rows(new, folder, SITE_PROBABILITIES, _probabilities(old))
+    new = _with_rows(new, folder, ASSEMBLY_CHAINS, [_first_assemblies(old)])
     # Format 1 scored new candidates only at that step's next run.
     steps = {name: {} if name == SCORES_STEP.name else ran for name, ran in old.steps.items()}
-    return replace(old, tables=tables, steps=steps, format_version=FORMAT_VERSION)
+    return replace(new, steps=steps, format_version=2)
 
 
 def _probabilities(old: Snapshot) -> Iterator[pa.Table]:

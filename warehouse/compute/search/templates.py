@@ -24,8 +24,8 @@ class TemplateSet:
     position: np.ndarray
     weight: np.ndarray
     branch: np.ndarray  # 1 or 2 for an atom that has a twin, else 0
-    chain: np.ndarray  # codes; this and the number say where the residue was cut from
-    residue_number: np.ndarray
+    chain: np.ndarray  # codes; this and the position say where the residue was cut from
+    chain_position: np.ndarray
 
     @classmethod
     def from_tables(cls, templates: pa.Table, atoms: pa.Table) -> "TemplateSet":
@@ -42,9 +42,10 @@ class TemplateSet:
         class_of = [classes.setdefault(atom_class(*row), len(classes)) for row in spellings]
         branches = np.array([branch(name) for _, name, *_ in spellings], np.int8)
         limits = [templates[name].to_numpy() for name in ("tolerance", "max_tolerance", "max_rmsd")]
+        offsets = offsets_of(templates["atom_count"].to_numpy())
         return cls(
             ids=ids,
-            offsets=offsets_of(templates["atom_count"].to_numpy()),
+            offsets=offsets,
             residue_count=np.array(templates["residue_count"].to_numpy()),
             limits=np.column_stack(limits),
             classes=list(classes),
@@ -54,9 +55,17 @@ class TemplateSet:
             weight=np.array(atoms["weight"].to_numpy()),
             branch=branches[spelling] * atoms["is_paired"].to_numpy(),
             chain=np.array(encode(atoms["chain"])[0]),
-            residue_number=np.array(atoms["residue_number"].to_numpy()),
+            chain_position=_chain_positions(atoms, offsets),
         )
 
     @property
     def atom_count(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+
+def _chain_positions(atoms: pa.Table, offsets: np.ndarray) -> np.ndarray:
+    """Numbers stand in for all of a template's positions if it lacks any: the two do not mix."""
+    known = atoms["chain_position"]
+    lacking = np.diff(offsets_of(known.is_null().to_numpy())[offsets]) > 0
+    is_numbered = np.repeat(lacking, np.diff(offsets))
+    return np.where(is_numbered, atoms["residue_number"].to_numpy(), known.fill_null(0).to_numpy())

@@ -61,17 +61,27 @@ def load_templates(
 
 
 def store_templates(writer: Writer, templates: Sequence[Template]) -> Merged:
-    """Add or replace `templates`. Candidates go only if what the search reads has changed."""
+    """Add or replace `templates`. Candidates go only if what finds or scores them has changed."""
     rows, atoms = template_tables(templates, writer.snapshot.number + 1)
     stored = pl.DataFrame(writer.snapshot.read(TEMPLATES))
     new = pl.DataFrame(rows)
     same = stored.join(new, on=["template_id", "geometry_hash"], how="semi")
+    same = same.filter(~pl.col("template_id").is_in(respaced(writer.snapshot, templates)))
     new = new.update(same.select("template_id", "revision", "source_path"), on="template_id")
     reshaped = (set(new["template_id"]) & set(stored["template_id"])) - set(same["template_id"])
     for table in set(writer.snapshot.schema.dependents(TEMPLATES)) - {TEMPLATES, TEMPLATE_ATOMS}:
         writer.retire(table, "template_id", reshaped)
     writer.merge(TEMPLATE_ATOMS, atoms, by=["template_id"])
     return writer.merge(TEMPLATES, new.to_arrow())
+
+
+def respaced(snapshot: Snapshot, templates: Sequence[Template]) -> list[str]:
+    """The ids of those whose chain positions are not the stored ones."""
+    new = {t.template_id: [atom.chain_position for atom in t.atoms] for t in templates}
+    columns = ["template_id", "atom_number", "chain_position"]
+    stored = pl.DataFrame(snapshot.read(TEMPLATE_ATOMS, columns, keys=new)).sort("atom_number")
+    old = stored.group_by("template_id").agg("chain_position")
+    return [name for name, positions in old.rows() if positions != new[name]]
 
 
 def stored_atoms(snapshot: Snapshot, residues: Rows) -> AtomsByResidue:

@@ -38,7 +38,7 @@ TEMPLATES = Table(
     TEMPLATE_ID,
     FAMILY,
     Column("enzyme_name", "varchar", "Name of the enzyme that it was cut from"),
-    Column("ec", "varchar", "EC numbers of that enzyme, joined by commas"),
+    Column("ec", "varchar", "EC numbers of that enzyme (in M-CSA: of the site), joined by commas"),
     Column("source_structure_id", "varchar", "The structure that it was cut from"),
     Column("uniprot_accession", "varchar", "UniProt entry of that structure"),
     Column("origin", "varchar", "residues (a table), jess (a file), mcsa, or sites (a step)"),
@@ -50,7 +50,7 @@ TEMPLATES = Table(
     Column("specific_residue_count", "integer", "Those that must be of a given kind"),
     Column("atom_count", "integer", "Number of atoms"),
     Column("geometry_hash", "varchar", "Hash of all that the site search reads"),
-    Column("revision", "integer", "The snapshot in which geometry_hash last changed"),
+    Column("revision", "integer", "The snapshot in which its atoms or limits last changed"),
     remedy="see the rows of templates",
     example="select family, count(*) as templates from templates group by family order by family",
 )
@@ -72,6 +72,7 @@ TEMPLATE_ATOMS = Table(
     Column("is_paired", "boolean", "Whether it swaps names with a twin, as OD1 with OD2"),
     Column("weight", "double", "Jess distance weight: extra tolerance in Å"),
     *POSITION,
+    Column("chain_position", "integer", "Its residue's place along the chain, from 1, if known"),
     references=(TEMPLATES,),
     remedy="see the rows of templates",
 )

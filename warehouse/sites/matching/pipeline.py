@@ -71,7 +71,8 @@ _prepared: dict[tuple, Searcher] = {}
 def _searcher(templates: Templates, modified_residues: bool) -> Searcher:
     """A worker prepares the templates once, for all of its tasks."""
     columns = ("template_id", "geometry_hash", "tolerance", "max_tolerance", "max_rmsd")
-    key = (modified_residues, *(tuple(templates.rows[name].to_pylist()) for name in columns))
+    places = templates.atoms["chain_position"].to_numpy().tobytes()  # not in geometry_hash
+    key = (modified_residues, places, *(tuple(templates.rows[n].to_pylist()) for n in columns))
     if (searcher := _prepared.get(key)) is None:
         _prepared.clear()
         chosen = TemplateSet.from_tables(templates.rows, templates.atoms)

@@ -64,7 +64,7 @@ class Describer:
         closeness = np.log(geometry[:, _GEOMETRY.index("centre_rmsd")] + 0.3)
         rarity = template[:, _TEMPLATE.index("rarity")]
         geometry[:, _GEOMETRY.index("chance")] = np.maximum(3 * counts - 6, 1) * closeness - rarity
-        cut_from = templates.chain[self._first_atom], templates.residue_number[self._first_atom]
+        cut_from = templates.chain[self._first_atom], templates.chain_position[self._first_atom]
         starts = self._residue_offsets[matches.template]
         _describe_sequence(starts, *cut_from, offsets, chain, residue, sequence)
         around = self._environments.of(structure, residue_row)
@@ -171,7 +171,7 @@ def _spacing_odds(wanted: int, found: int) -> float:
 def _describe_sequence(
     starts: np.ndarray,
     template_chain: np.ndarray,
-    template_number: np.ndarray,
+    template_place: np.ndarray,
     offsets: np.ndarray,
     chain: np.ndarray,
     place: np.ndarray,
@@ -179,7 +179,7 @@ def _describe_sequence(
 ) -> None:
     """Fill in `_SEQUENCE`, from each template residue and the next one along its chain.
 
-    The match's gaps are counted in residues, since its numbers may follow a family's convention.
+    Gaps are counted in residues, since numbers may follow a family's convention, or none.
     """
     for row, start in enumerate(starts):
         first, count = offsets[row], offsets[row + 1] - offsets[row]
@@ -188,7 +188,7 @@ def _describe_sequence(
         for i in range(count):
             following, wanted, is_new_chain = -1, 1 << 30, True
             for j in range(count):
-                gap = template_number[start + j] - template_number[start + i]
+                gap = template_place[start + j] - template_place[start + i]
                 is_together = template_chain[start + j] == template_chain[start + i]
                 if is_together and 0 < gap < wanted:
                     following, wanted = j, gap

@@ -35,7 +35,7 @@ AtomsByResidue = Mapping[tuple, Rows]
 
 
 def atoms_by_residue(tables: Mapping[Table, pa.Table], wanted: Sequence[dict]) -> AtomsByResidue:
-    """The heavy atoms of the `wanted` residues, each with its residue's `parent_name`.
+    """The heavy atoms of the `wanted` residues, with their `parent_name` and `chain_position`.
 
     A chain written `A-2` is the file's chain of that name, or else a symmetry copy of A.
     """
@@ -66,11 +66,16 @@ def _own_atoms(atoms: pa.Table, residues: pa.Table, wanted: Sequence[dict]) -> A
     """Where a ligand or a water is numbered like a residue of the protein, its atoms come last."""
     as_text = pl.col(pl.Categorical).cast(pl.String)
     schema = dict.fromkeys(_IDENTITY, pl.String) | {"residue_number": pl.Int32}
+    # Counted in the file's residues, as the ranker counts the gaps of a match.
+    index = pl.col("residue_index")
     chosen = (
         pl.DataFrame(residues)
         .with_columns(as_text)
+        .with_columns(chain_position=index - index.min().over("structure_id", "chain") + 1)
         .join(pl.DataFrame(wanted, schema=schema), on=_IDENTITY, how="semi")
-        .select("structure_id", "residue_index", "parent_name", "sequence_position")
+        .select(
+            "structure_id", "residue_index", "parent_name", "sequence_position", "chain_position"
+        )
     )
     found = (
         pl.DataFrame(atoms)
@@ -155,4 +160,5 @@ def _cut_atom(atom: dict[str, Any], role: str, ordinal: int) -> TemplateAtom | N
         is_paired=is_paired,
         weight=0.0,
         **{axis: round(atom[axis], 3) for axis in "xyz"},
+        chain_position=atom["chain_position"],
     )

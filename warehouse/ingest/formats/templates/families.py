@@ -48,13 +48,14 @@ def family_residues() -> pa.Table:
     return cached_tables("families", ["residues"], sources, lambda: [_read(data)])[0]
 
 
-def sifts_enzymes(data: Path, wanted: Collection[str]) -> dict[Chain, list[tuple[str, str]]]:
+def sifts_enzymes(wanted: Collection[str]) -> dict[Chain, list[tuple[str, str]]]:
     """Pairs of accession and EC number for these structures' chains. An unknown one is `?`."""
     entries = {structure_id[-4:]: structure_id for structure_id in wanted}
     found = defaultdict(list)
-    with (data / _SIFTS).open(encoding="utf-8") as lines:
-        for entry, chain, accession, ec in csv.reader(n for n in lines if n[:4] in entries):
-            found[entries[entry], chain].append((accession, ec))
+    if package := package_folder():
+        with (package / "data" / _SIFTS).open(encoding="utf-8") as lines:
+            for entry, chain, accession, ec in csv.reader(n for n in lines if n[:4] in entries):
+                found[entries[entry], chain].append((accession, ec))
     return dict(found)
 
 
@@ -68,7 +69,7 @@ def _read(data: Path) -> pa.Table:
         for number, chains in families.items()
         for row in _family_rows(chains)
     }
-    sifts = sifts_enzymes(data, {row["structure_id"] for row in rows.values()})
+    sifts = sifts_enzymes({row["structure_id"] for row in rows.values()})
     for row in rows.values():
         pairs = sifts.get((row["structure_id"], row["chain"]), [])
         row["accessions"] = sorted({accession for accession, _ in pairs} - {"?", ""})

@@ -2,8 +2,9 @@
 
     REMARK RESIDUE B 230 IS LYS 230 A-2       the residue that the ATOM lines call B 230
     REMARK PAIRED A 160 CD1 CD2 CE1 CE2       atoms that swap names together
+    REMARK POSITION A 160 142                 its place along its chain
 
-The ranker reads which residues share a chain and how far apart their numbers are.
+The ranker reads which residues share a chain and how far apart along it they are.
 """
 
 import itertools
@@ -19,7 +20,10 @@ from warehouse.ingest.formats.templates.template import TemplateAtom
 _CHAIN = re.compile("[A-Za-z0-9]{1,2}")
 _NUMBERS = range(-999, 10_000)
 
-_REMARK = re.compile(r"^REMARK\s+(RESIDUE|PAIRED) +(\w{1,2}) +(-?\d+) +(\S.*?)\s*$", re.MULTILINE)
+_REMARK = re.compile(
+    r"^REMARK\s+(RESIDUE|PAIRED|POSITION) +(\w{1,2}) +(-?\d+) +(\S.*?)\s*$", re.MULTILINE
+)
+_POSITION = re.compile(r"-?[0-9]{1,9}")
 _IDENTITY = re.compile(r"IS +(\S+) +(-?\d{1,9})(\S?)(?: +(.+))?")
 
 Atoms = Sequence[Mapping[str, Any]]
@@ -49,6 +53,8 @@ def residue_remarks(atoms: Atoms, places: Places) -> list[str]:
             lines.append(f"REMARK RESIDUE {chain} {number} IS {label}")
         if paired := [atom["atom_name"] for atom in own if atom["is_paired"]]:
             lines.append(f"REMARK PAIRED {chain} {number} {' '.join(paired)}")
+        if (position := own[0]["chain_position"]) is not None:
+            lines.append(f"REMARK POSITION {chain} {number} {position}")
     return lines
 
 
@@ -62,6 +68,10 @@ def _completed(atom: TemplateAtom, remarks: Mapping[tuple[str, str, int], str]) 
     place = atom.chain, atom.residue_number
     paired = remarks.get(("PAIRED", *place), "").split()
     atom = atom._replace(is_paired=atom.atom_name in paired)
+    if position := remarks.get(("POSITION", *place)):
+        if not _POSITION.fullmatch(position):
+            raise ValueError(f"REMARK POSITION needs a whole number, not {position!r}")
+        atom = atom._replace(chain_position=int(position))
     if not (identity := _IDENTITY.fullmatch(remarks.get(("RESIDUE", *place), ""))):
         return atom
     name, number, code, chain = identity.groups("")

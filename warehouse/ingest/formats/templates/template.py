@@ -31,6 +31,7 @@ class TemplateAtom(NamedTuple):
     x: float
     y: float
     z: float
+    chain_position: int | None = None
 
 
 class Limits(NamedTuple):
@@ -93,7 +94,8 @@ class Template:
 
     @property
     def geometry_hash(self) -> str:
-        searched = [(*atom[:5], *atom[6:]) for atom in self.atoms]  # all but the role
+        # The search reads neither the role nor the chain position.
+        searched = [(*atom[:5], *atom[6:-1]) for atom in self.atoms]
         return hash_bytes(repr((searched, tuple(map(float, self.limits)))).encode())
 
 

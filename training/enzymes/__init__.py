@@ -1,0 +1,1 @@
+"""Fits the two networks that name enzymes. See docs/methods.md."""

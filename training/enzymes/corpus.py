@@ -1,0 +1,135 @@
+"""The proteins and structures of known activity, and which of them are set aside."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+
+from training.holdout import split_structures
+from warehouse import Warehouse
+from warehouse.compute.homology import cluster
+from warehouse.enzymes.families import TemplateFacts
+from warehouse.enzymes.identify import Evidence, of_structures
+from warehouse.enzymes.methods.ec import Digits
+from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
+from warehouse.enzymes.reference.activities import current_numbers
+from warehouse.enzymes.reference.index import Reference, write_reference
+from warehouse.enzymes.reference.mcsa import sites_by_protein
+from warehouse.enzymes.reference.proteins import curated_proteins
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+from warehouse.ingest.formats.templates.families import family_residues
+from warehouse.ingest.tables.structures import ATOMS, RESIDUES
+from warehouse.sites.matching.ranking import of_templates, ranked
+from warehouse.sites.matching.templates import Templates
+from warehouse.sites.tables import SITE_PROBABILITIES
+from warehouse.store.indexes import keep_index
+
+NOMENCLATURE = Nomenclature()
+
+_PROTEINS = """
+    with sites as (
+        select accession, list(first_position - 1) as active_site
+        from protein_features where kind = 'ACT_SITE' group by accession
+    )
+    select accession, sequence, ec, active_site
+    from proteins left join sites using (accession) order by accession
+"""
+_CHAINS = "select structure_id, sequence from chains where length(sequence) >= 30 order by all"
+
+
+class Corpus:
+    """All test data in one store. `proteins` and `structures` have `is_held_out` and `is_fitted`.
+
+    Proteins and chains are clustered together at 30% identity. A cluster is set aside if it has a
+    structure that the ranker set aside, and so is a third of those with no structure.
+    """
+
+    def __init__(self, data: Path, work: Path) -> None:
+        self.data, self.work = data, work
+        self.warehouse = searched_store(work / "everything", data / "structures")
+        self.warehouse.ingest_proteins(data / "reference" / "proteins.tsv.gz")
+        snapshot = self.warehouse.store.snapshot()
+        structures = split_structures(data, snapshot)
+        proteins, chains = self.warehouse.sql(_PROTEINS), self.warehouse.sql(_CHAINS)
+        if not (kept := work / "clusters.parquet").exists():
+            leaders = cluster([*proteins["sequence"], *chains["sequence"]])
+            pl.DataFrame({"cluster": leaders}).write_parquet(kept)
+        leaders = pl.read_parquet(kept)
+        proteins = proteins.hstack(leaders[: len(proteins)])
+        chains = chains.hstack(leaders[len(proteins) :])
+        chains = chains.join(structures.select("structure_id", "is_held_out"), on="structure_id")
+        of_chains = dict(chains.group_by("cluster").agg(pl.any("is_held_out")).rows())
+        is_held_out = pl.Series(
+            of_chains.get(n, int(hashlib.md5(str(n).encode()).hexdigest(), 16) % 3 == 0)
+            for n in proteins["cluster"]
+        )
+        self.proteins = proteins.with_columns(is_held_out=is_held_out, is_fitted=~is_held_out)
+        linked = chains.filter(pl.col("is_held_out").any().over("cluster"))["structure_id"]
+        self.structures = structures.with_columns(
+            pl.col("ec").fill_null("").str.split(";"),
+            is_fitted=~pl.col("is_held_out") & ~pl.col("structure_id").is_in(linked.implode()),
+        )
+        self.chains = chains
+
+    @cached_property
+    def _described(self) -> pa.Table:
+        return family_residues()
+
+    def reference(
+        self, name: str, without: Collection[str] = (), unlisted: Collection[str] = ()
+    ) -> Reference:
+        """The proteins less some, and without M-CSA's sites in the `unlisted` structures."""
+
+        def write(folder: Path) -> None:
+            listed = pl.DataFrame(self._described).filter(
+                ~pl.col("structure_id").is_in(list(unlisted))
+            )
+            families = sites_by_protein(listed.to_arrow(), NOMENCLATURE)
+            proteins = curated_proteins(self.warehouse.store.snapshot(), NOMENCLATURE, families)
+            write_reference(folder, (pair for pair in proteins if pair[0].accession not in without))
+
+        keep_index(folder := self.work / "references" / name, write)
+        return Reference(folder)
+
+
+def searched_store(folder: Path, structures: Path) -> Warehouse:
+    warehouse = Warehouse(folder)
+    warehouse.ingest_structures(structures)
+    warehouse.ingest_templates(library="mcsa")
+    warehouse.build("site_probabilities")
+    return warehouse
+
+
+def structure_evidence(
+    warehouse: Warehouse,
+    ids: list[str],
+    reference: Reference,
+    sources: dict[str, str] | None = None,
+) -> Iterator[Evidence]:
+    """As `scan` has it, but without the templates cut from each structure, or from its source."""
+    snapshot = warehouse.store.snapshot()
+    templates = Templates.read(snapshot)
+    facts = TemplateFacts(templates, NOMENCLATURE)
+    for start in range(0, len(ids), 100):
+        keys = ids[start : start + 100]
+        rows = snapshot.read(SITE_PROBABILITIES, keys=keys)
+        source = pl.Series(of_templates(rows, templates.rows, "source_structure_id"))
+        is_foreign = pl.Series(rows["structure_id"]).replace(sources or {}) != source
+        rows = rows.filter(
+            (is_foreign & (pl.Series(rows["probability"]) >= LEAST_PROBABILITY)).to_arrow()
+        )
+        residues, atoms = (
+            snapshot.read(t, keys=keys, encoded=t.text_columns) for t in (RESIDUES, ATOMS)
+        )
+        yield from of_structures(reference, residues, atoms, ranked(rows, templates.rows), facts)
+
+
+def true_numbers(stated: Collection[str]) -> tuple[Digits, ...]:
+    return current_numbers(stated, NOMENCLATURE)
+
+
+def is_right(number: Digits, truth: Collection[Digits]) -> bool:
+    return any(known[: len(number)] == number for known in truth)

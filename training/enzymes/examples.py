@@ -1,0 +1,154 @@
+"""Labelled examples: each protein against references from which its nearer relatives are hidden."""
+
+import random
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from training.enzymes.corpus import Corpus, is_right, structure_evidence, true_numbers
+from warehouse.compute.homology.index import Hits
+from warehouse.compute.network import Network
+from warehouse.enzymes.identify import Evidence, of_sequences
+from warehouse.enzymes.methods import carrying, naming
+from warehouse.enzymes.methods.curated import Homologues
+from warehouse.enzymes.methods.ec import Digits
+from warehouse.enzymes.methods.joining import find_sites
+from warehouse.enzymes.reference.index import HIT_LIMITS, Reference
+
+ENZYMES, WITH_SITES, NON_ENZYMES = 5000, 2000, 2500
+PER_CLUSTER = 40
+STRUCTURE_WEIGHT = 3
+# Hits of this identity or more are hidden. At 0, so is the protein's whole cluster.
+CEILINGS = (1.01, 0.97, 0.7, 0.5, 0.5, 0.4, 0.3, 0)
+
+
+class Case(NamedTuple):
+    """A protein, with more hits than `scan` takes, and the truth about it."""
+
+    evidence: Evidence
+    cluster: int
+    numbers: tuple[Digits, ...] | None  # None if it is an enzyme of unknown number
+    active_site: list[int] | None
+    weight: float
+
+
+def sequence_cases(corpus: Corpus) -> list[Case]:
+    rows = corpus.proteins.filter("is_fitted").sample(fraction=1, shuffle=True, seed=0)
+    has_ec, has_site = pl.col("ec").list.len() > 0, pl.col("active_site").is_not_null()
+    cases = []
+    # As many non-enzymes as enzymes, by weight.
+    for kind, size, weight in (
+        (has_ec, ENZYMES, 1),
+        (has_site & ~has_ec, WITH_SITES, 1),
+        (~has_site & ~has_ec, NON_ENZYMES, ENZYMES / NON_ENZYMES),
+    ):
+        chosen = rows.filter(kind).filter(pl.int_range(pl.len()).over("cluster") < PER_CLUSTER)[
+            :size
+        ]
+        found = of_sequences(
+            _wide(corpus), chosen["accession"].to_list(), chosen["sequence"].to_list()
+        )
+        for evidence, row in zip(found, chosen.iter_rows(named=True), strict=True):
+            numbers = true_numbers(row["ec"]) or (None if row["active_site"] else ())
+            site = row["active_site"] or (None if numbers else [])
+            cases.append(Case(evidence, row["cluster"], numbers, site, weight))
+    return cases
+
+
+def structure_cases(corpus: Corpus) -> list[Case]:
+    """A protein with a hundred structures counts for ten with one."""
+    is_known = (pl.col("ec") != [""]) | (pl.col("label_class") == "no_ec")
+    rows = corpus.structures.filter("is_fitted", is_known)
+    rows = rows.with_columns(weight=STRUCTURE_WEIGHT / pl.len().over("cluster_id", "ec").sqrt())
+    truth = rows.rows_by_key("structure_id", named=True, unique=True)
+    clusters = dict(corpus.chains.select("structure_id", "cluster").rows())
+    return [
+        Case(
+            evidence,
+            clusters.get(name, -1),
+            true_numbers(truth[name]["ec"]),
+            None,
+            truth[name]["weight"],
+        )
+        for evidence in structure_evidence(corpus.warehouse, list(truth), _wide(corpus))
+        for name in [evidence.protein.name]
+    ]
+
+
+def _wide(corpus: Corpus) -> Reference:
+    reference = corpus.reference("whole")
+    reference.limits = tuple(3 * limit for limit in HIT_LIMITS)
+    return reference
+
+
+def with_ceiling(case: Case, ceiling: float | None, clusters: dict[str, int]) -> Evidence:
+    """None hides the whole reference."""
+
+    def hidden(own: Homologues) -> Homologues:
+        kept, room = [], list(HIT_LIMITS)
+        for hit, entry in enumerate(own.entries if ceiling is not None else ()):
+            is_near = own.is_significant[hit] and own.hits.identity[hit] >= (ceiling or 2)
+            is_hidden = is_near or (ceiling == 0 and clusters[entry.accession] == case.cluster)
+            if not is_hidden and room[bool(entry.residues)] > 0:
+                room[bool(entry.residues)] -= 1
+                kept.append(hit)
+        hits = Hits(*(column[kept] for column in own.hits))
+        return Homologues(own.codes, hits, [own.entries[hit] for hit in kept])
+
+    return case.evidence._replace(homologues=list(map(hidden, case.evidence.homologues)))
+
+
+def trials(corpus: Corpus, cases: Iterable[Case]) -> Iterator[tuple[Case, float | None, Evidence]]:
+    """A structure meets every ceiling, and no reference at all; a sequence meets some."""
+    clusters = dict(corpus.proteins.select("accession", "cluster").rows())
+    chance = random.Random(0)
+    for case in cases:
+        is_structure = case.evidence.protein.atoms is not None
+        for ceiling in (*CEILINGS, None, None) if is_structure else chance.sample(CEILINGS, 4):
+            yield case, ceiling, with_ceiling(case, ceiling, clusters)
+
+
+def residue_examples(corpus: Corpus, cases: Iterable[Case]) -> pl.DataFrame:
+    """Only residues that are kept: whether the place of a changed one is catalytic is unknown."""
+    features, labels = [], []
+    for case, ceiling, evidence in trials(corpus, (c for c in cases if c.active_site is not None)):
+        (homologues,) = evidence.homologues
+        for place, witnesses, row in carrying.find_columns(homologues):
+            if (
+                witnesses[0].residue.is_main_chain
+                or witnesses[0].residue.code == homologues.codes[place]
+            ):
+                features.append(row)
+                labels.append(_label(case, ceiling, place in (case.active_site or ())))
+    return _frame(np.array(features, np.float32), carrying.FEATURES, labels)
+
+
+def name_examples(corpus: Corpus, cases: Iterable[Case], residues: Network) -> pl.DataFrame:
+    features, labels = [], []
+    for case, ceiling, evidence in trials(corpus, (c for c in cases if c.numbers is not None)):
+        for site in find_sites(*evidence, residues):
+            if site.claims:
+                features.append(site.claims.features)
+                labels += [
+                    _label(case, ceiling, is_right(n, case.numbers or ()))
+                    for n in site.claims.numbers
+                ]
+    return _frame(np.concatenate(features), naming.FEATURES, labels)
+
+
+def _label(case: Case, ceiling: float | None, is_positive: bool) -> dict:
+    name = case.evidence.protein.name
+    return {
+        "name": name,
+        "cluster": case.cluster,
+        "ceiling": ceiling,
+        "weight": float(case.weight),
+        "is_positive": is_positive,
+    }
+
+
+def _frame(features: np.ndarray, names: Iterable[str], labels: list[dict]) -> pl.DataFrame:
+    labelled = pl.DataFrame(labels, schema_overrides={"ceiling": pl.Float64})
+    return pl.DataFrame(features, list(names), orient="row").hstack(labelled)
