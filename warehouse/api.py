@@ -46,6 +46,7 @@ with lazily():
     from warehouse.ingest.loading import annotations as own_tables
     from warehouse.quaternary import predict
     from warehouse.report import overview, page
+    from warehouse.sites.matching import templates as matched
     from warehouse.sites.search import command, request
     from warehouse.sites.search import templates as chosen_templates
     from warehouse.sql import guide
@@ -105,12 +106,14 @@ class Warehouse:
         superposed: PathLike | None = None,
         report: PathLike | None = None,
     ) -> pl.DataFrame:
-        """The likely catalytic sites of files, folders or stored structures: a row per site.
+        """Which enzyme each input is: a row per site, or per enzyme whose site is not known.
+
+        The inputs are structure files, FASTA files, folders, or the ids of stored structures.
 
         Parameters
         ----------
         top, min_probability
-            With neither, the confident sites.
+            With neither, the confident rows.
         library
             `mcsa` uses M-CSA's templates beside the stored ones, as a store without any does;
             `enzymm` uses them with EnzyMM's tighter tolerances.
@@ -119,10 +122,9 @@ class Warehouse:
         report
             An HTML file to write the matches to, with 3D views.
         """
-        snapshot = self.store.snapshot()
-        chosen = chosen_templates.scan_templates(snapshot, library)
-        wanted = self._request(snapshot, chosen, top, min_probability, superposed, report)
-        return scan.scan(wanted, _listed(structures))
+        options = (top, min_probability, superposed, report)
+        wanted = self._request(self.store.snapshot(), matched.Templates(), *options)
+        return scan.scan(wanted, _listed(structures), library, self.store.settings())
 
     @interruptible()
     def search(

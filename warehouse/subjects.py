@@ -3,6 +3,8 @@
 from warehouse import enzymes, ingest, mapping, quaternary, sites
 from warehouse.basics.lazy import lazily
 from warehouse.build.plan import Steps
+from warehouse.enzymes import steps as enzyme_steps
+from warehouse.enzymes import tables as enzyme_tables
 from warehouse.ingest import tables as ingested
 from warehouse.ingest.tables import bookkeeping, sequences, sifts, structures
 from warehouse.ingest.tables import sites as given_sites
@@ -31,17 +33,22 @@ SCHEMA = Schema(
         Topic("Curated sites", annotation),
         Topic("Predicted sites", sites, (site_tables,)),
         Topic("The site study", site_study, (site_study_tables,)),
-        Topic("Enzymes", enzymes),
+        Topic("Enzymes", enzymes, (enzyme_tables,)),
         Topic("Assemblies", quaternary, (quaternary_tables,)),
         Topic("The assembly study", quaternary_study, (quaternary_study_tables,)),
         Topic("The store", ingested, (bookkeeping,)),
     ]
 )
-STEPS: Steps = {"sites": (*site_steps.STEPS, MAPPING_STEP), "quaternary": quaternary_steps.STEPS}
+STEPS: Steps = {
+    "sites": (*site_steps.STEPS, MAPPING_STEP),
+    "enzymes": enzyme_steps.STEPS,
+    "quaternary": quaternary_steps.STEPS,
+}
 FIGURES = (site_figures, quaternary_figures)
 
 # What `tables` lists. Each has an example, and costs only one entry when it is filtered to one.
 MAIN_TABLES = (
+    *("enzyme_predictions", "catalytic_residues"),
     *("confident_sites", "confident_site_residues", "predicted_sites", "site_predictions"),
     *("novel_sites", "site_contradictions", "protein_summary"),
     *("quaternary_predictions", "protein_states"),

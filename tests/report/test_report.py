@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import builders
@@ -105,7 +104,7 @@ def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, demo_p
 
 def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(demo, monkeypatch):
     clusters = dict(demo.sql("select structure_id, cluster_id from structure_clusters").rows())
-    fitted = replace(shipped_ranker(), fitted_on=["5mdh_A"])
+    fitted = shipped_ranker()._replace(fitted_on=["5mdh_A"])
     monkeypatch.setattr("warehouse.sites.study.labelled.shipped_ranker", lambda: fitted)
     monkeypatch.setattr("warehouse.sites.study.labelled.was_fitted_on", lambda _: False)
     with demo.session() as session:

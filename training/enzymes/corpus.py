@@ -21,9 +21,9 @@ from warehouse.enzymes.reference.mcsa import sites_by_protein
 from warehouse.enzymes.reference.proteins import curated_proteins
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.families import family_residues
-from warehouse.ingest.tables.structures import ATOMS, RESIDUES
 from warehouse.sites.matching.ranking import of_templates, ranked
 from warehouse.sites.matching.templates import Templates
+from warehouse.sites.search.targets import read_stored
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.store.indexes import keep_index
 
@@ -121,10 +121,9 @@ def structure_evidence(
         rows = rows.filter(
             (is_foreign & (pl.Series(rows["probability"]) >= LEAST_PROBABILITY)).to_arrow()
         )
-        residues, atoms = (
-            snapshot.read(t, keys=keys, encoded=t.text_columns) for t in (RESIDUES, ATOMS)
+        yield from of_structures(
+            reference, read_stored(snapshot, keys), ranked(rows, templates.rows), facts
         )
-        yield from of_structures(reference, residues, atoms, ranked(rows, templates.rows), facts)
 
 
 def true_numbers(stated: Collection[str]) -> tuple[Digits, ...]:

@@ -1,7 +1,7 @@
 """Labelled examples: each protein against references from which its nearer relatives are hidden."""
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -77,10 +77,25 @@ def structure_cases(corpus: Corpus) -> list[Case]:
     ]
 
 
+class _WideReference(Reference):
+    """It goes on past a large family, so that hiding the family leaves what `scan` would find."""
+
+    def homologues(self, sequences: Sequence[str]) -> Iterator[Homologues]:
+        return map(self._past_the_family, sequences)
+
+    def _past_the_family(self, sequence: str) -> Homologues:
+        for factor in (2, 8, 32):
+            limits = [factor * limit for limit in HIT_LIMITS]
+            (found,) = self.search([sequence], limits, self.has_site)
+            is_near = found.is_significant & (found.hits.identity >= min(filter(None, CEILINGS)))
+            near = np.bincount(self.has_site[found.hits.target[is_near]], minlength=2)
+            if (near <= np.subtract(limits, HIT_LIMITS) * 1.2).all():
+                break
+        return found
+
+
 def _wide(corpus: Corpus) -> Reference:
-    reference = corpus.reference("whole")
-    reference.limits = tuple(3 * limit for limit in HIT_LIMITS)
-    return reference
+    return _WideReference(corpus.reference("whole").folder)
 
 
 def with_ceiling(case: Case, ceiling: float | None, clusters: dict[str, int]) -> Evidence:

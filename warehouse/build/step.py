@@ -2,10 +2,13 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from types import ModuleType
 
 from warehouse.basics.hashing import hash_values
 from warehouse.store import Snapshot, Table, Writer
+from warehouse.store.indexes import index_path, keep_index
 from warehouse.store.settings import Settings
 
 
@@ -34,6 +37,9 @@ class Step:
         Whether it is off until it is first named. From then on it is kept current like any other.
     is_eager
         Whether it ends any command that changes its inputs, since its old rows would be wrong.
+    has_index
+        Whether it keeps a folder of files that are no tables, and can be made again from them. Its
+        module then has `content`, and `write_index(snapshot, folder)`.
     """
 
     name: str
@@ -45,6 +51,7 @@ class Step:
     is_default: bool = True
     is_optional: bool = False
     is_eager: bool = False
+    has_index: bool = False
 
     def fingerprints(self, snapshot: Snapshot, settings: Settings) -> dict[str, str]:
         """The hash of each input table, the value of each setting, and the version."""
@@ -62,11 +69,25 @@ class Step:
         if self.name not in snapshot.steps:
             has_input = any(snapshot.row_count(table) for table in self.inputs)
             return "never built" if has_input else None
-        if not (last := snapshot.steps[self.name]):
+        if not snapshot.steps[self.name]:
             return "unfinished"
-        current = self.fingerprints(snapshot, settings)
-        changed = [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
-        return f"{', '.join(changed)} changed" if changed else None
+        if changed := self._changed(snapshot, settings):
+            return f"{', '.join(changed)} changed"
+        is_lost = self.has_index and not self.index_folder(snapshot, settings).is_dir()
+        return "its index is missing" if is_lost else None
+
+    def _changed(self, snapshot: Snapshot, settings: Settings) -> list[str]:
+        last, current = snapshot.steps.get(self.name, {}), self.fingerprints(snapshot, settings)
+        return [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
+
+    def _content(self, snapshot: Snapshot, settings: Settings) -> str:
+        return hash_values(self._method(settings), self.module.content(snapshot))
+
+    def index_folder(self, snapshot: Snapshot, settings: Settings) -> Path:
+        """Where the index of this snapshot is, or would be."""
+        if self._changed(snapshot, settings):
+            return index_path(snapshot.root, self._content(snapshot, settings))
+        return index_path(snapshot.root, snapshot.steps[self.name]["content"])
 
     def idle_state(self, snapshot: Snapshot) -> str:
         """What to say of the step when it is not stale."""
@@ -82,8 +103,10 @@ class Step:
     def run(self, writer: Writer, jobs: int | None) -> str:
         content: dict[str, str] = {}
         if hasattr(self.module, "content"):
-            read = self.module.content(writer.snapshot)
-            content = {"content": hash_values(self._method(writer.settings), read)}
+            content = {"content": self._content(writer.snapshot, writer.settings)}
+        if self.has_index:
+            folder = index_path(writer.root, content["content"])
+            keep_index(folder, partial(self.module.write_index, writer.snapshot))
         is_same = content and content.items() <= writer.snapshot.steps.get(self.name, {}).items()
         writer.mark_unfinished(self.name)  # for any commit before the last
         outcome = "up to date" if is_same else self.module.run(writer, jobs)

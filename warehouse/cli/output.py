@@ -76,7 +76,10 @@ class Output(NamedTuple):
 
     def _print(self, names: list[str], rows: list[tuple]) -> None:
         width = shutil.get_terminal_size().columns if self.is_terminal else None
-        click.echo(format_table(names, rows[:SCREEN_ROWS], width))
+        self.print_with(lambda shown: format_table(names, shown, width), rows)
+
+    def print_with(self, as_text: Callable[[list], str], rows: list) -> None:
+        click.echo(as_text(rows[:SCREEN_ROWS]))
         if len(rows) > SCREEN_ROWS:
             logger.info("These are the first %d rows; --format csv or -o gives all.", SCREEN_ROWS)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import click
 from warehouse import Warehouse
 from warehouse.basics.lazy import lazily
 from warehouse.basics.outputs import replacing
+from warehouse.cli.enzyme_table import format_enzymes
 from warehouse.cli.options import (
     INPUT,
     LIBRARIES,
@@ -20,7 +20,7 @@ from warehouse.cli.options import (
     limit_options,
     prints_rows,
 )
-from warehouse.cli.output import Output, write_result
+from warehouse.cli.output import SCREEN_ROWS, Output, write_result
 
 with lazily():
     import polars as pl
@@ -55,7 +55,7 @@ def match_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("structures", metavar="STRUCTURE...", nargs=-1, required=True)
+@click.argument("structures", metavar="INPUT...", nargs=-1, required=True)
 @click.option(
     "--top", type=click.IntRange(min=1), metavar="N", help="Each one's best N, however unlikely."
 )
@@ -63,13 +63,20 @@ def match_options(command: Command) -> Command:
 @match_options
 @click.pass_obj
 def scan(warehouse: Warehouse, structures: tuple[str, ...], output: Output, **options: Any) -> None:
-    """List the likely catalytic sites of files, folders or stored structures.
+    """Say which enzyme each input is, where its site is, and whether that is intact.
 
-    Uses the stored templates or, if there are none, M-CSA's. Shows one row per confident site.
+    An INPUT is a structure file, a FASTA file, a folder or a stored structure's id. It is compared
+    with the store's curated proteins, and with its templates or, if there are none, M-CSA's.
+    The table is a digest; --format and -o give every column.
     """
-    _print(
-        lambda: warehouse.scan(*structures, **options), output, ("template_id", "other_families")
-    )
+
+    def show(rows: pl.DataFrame) -> None:
+        if not output.is_screen:
+            output.write_frame(rows)
+        elif len(rows):
+            output.print_with(format_enzymes, rows.head(SCREEN_ROWS + 1).to_dicts())
+
+    write_result(lambda: warehouse.scan(*structures, **options), show)
 
 
 @click.command()
@@ -94,7 +101,16 @@ def search(warehouse: Warehouse, template: str, output: Output, **options: Any) 
       warehouse search "1acb: HIS 57 E, ASP 102 E, GLY 193 E, SER 195 E"
       warehouse search model.pdb --residues "A57, A102, A195, A214 main_chain"
     """
-    _print(lambda: warehouse.search(template, **options), output, ("template_id", "family"))
+
+    def show(rows: pl.DataFrame) -> None:
+        if output.is_terminal:  # it has no room for details, nor for columns that say nothing
+            empty = [column.name for column in rows if column.null_count() == len(rows)]
+            same = ["template_id", "family", *["is_confident"] * rows["is_confident"].all()]
+            rows = rows.drop({*same, *empty})
+        if len(rows) or not output.is_screen:
+            output.write_frame(rows)
+
+    write_result(lambda: warehouse.search(template, **options), show)
 
 
 @click.command()
@@ -120,16 +136,3 @@ def predict(warehouse: Warehouse, paths: tuple[Path, ...], output: Output) -> No
     A sequence that is unlike the training set is `uncertain`, with the reason under `caveat`.
     """
     output.write_frame(warehouse.predict(*paths))
-
-
-def _print(find: Callable[[], pl.DataFrame], output: Output, details: tuple[str, ...]) -> None:
-    """A terminal has no room for `details`, nor for columns that say nothing."""
-
-    def show(rows: pl.DataFrame) -> None:
-        if output.is_terminal:
-            empty = [column.name for column in rows if column.null_count() == len(rows)]
-            rows = rows.drop({*details, *empty, *["is_confident"] * rows["is_confident"].all()})
-        if len(rows) or not output.is_screen:
-            output.write_frame(rows)
-
-    write_result(find, show)

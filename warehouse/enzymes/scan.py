@@ -1,57 +1,204 @@
-"""`scan`: the likely catalytic sites of some structures; Table 2 of Kato & Nagano (2011)."""
+"""`scan`: which enzyme each input is, where its site lies, and whether that is intact."""
 
 import logging
-import os
-from collections.abc import Sequence
-from functools import partial
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.confidence import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
+from warehouse.basics.errors import InputError, WarehouseError
+from warehouse.build.tasks import run_tasks, split_by_size
+from warehouse.enzymes.families import TemplateFacts
+from warehouse.enzymes.identify import Evidence, answers, of_sequences, of_structures
+from warehouse.enzymes.inputs import Inputs, Name, find_inputs
+from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
+from warehouse.enzymes.reference.build import has_curated, read_nomenclature, write_index
+from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
+from warehouse.enzymes.steps import REFERENCE_STEP
+from warehouse.enzymes.tables import STRUCTURE_ENZYMES
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+from warehouse.ingest.formats.templates.package import package_folder
+from warehouse.ingest.tables.sites import TEMPLATES
+from warehouse.sites.matching.pipeline import as_batch
 from warehouse.sites.matching.ranking import ranked
-from warehouse.sites.search.request import Request
-from warehouse.sites.search.targets import find_targets
-from warehouse.sites.tables import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
+from warehouse.sites.matching.templates import Templates
+from warehouse.sites.search import matches
+from warehouse.sites.search.request import LEARNED_SCORES, Request
+from warehouse.sites.search.targets import read_targets
+from warehouse.sites.search.templates import scan_templates
+from warehouse.sites.tables import SITE_PROBABILITIES
+from warehouse.store import Snapshot
+from warehouse.store.settings import Settings
 
-# Any column of `site_probabilities` or `templates` can be named here.
+# Any column of `ANSWER` can be named here.
 COLUMNS = (
-    *("structure_id", "rank", "family", "enzyme_name", "ec", "residues", "probability", "rmsd"),
-    *("is_confident", "min_plddt", "other_families", "template_id"),
+    *("structure_id", "rank", "enzyme_name", "ec", "ec_probability", "site_state", "changes"),
+    *("residues", "roles", "ligands", "chain", "homologue", "homologue_identity", "evidence"),
+    *(
+        "family",
+        "probability",
+        "rmsd",
+        "is_confident",
+        "min_plddt",
+        "other_families",
+        "template_id",
+    ),
 )
+NAMES_SHOWN = 50  # of the inputs in which nothing was found
+
+_GET_REFERENCE = "`warehouse fetch reference` and `warehouse build enzymes`"
 
 logger = logging.getLogger(__name__)
 
 
-def scan(request: Request, structures: Sequence[str | os.PathLike[str]]) -> pl.DataFrame:
-    targets, unfound = find_targets(request.snapshot, structures, request.jobs)
+class Task(NamedTuple):
+    inputs: matches.Task | dict[str, str]  # structures, or sequences by id
+    reference: Reference
+    nomenclature: Nomenclature
+    floor: float  # of the probability of a row
+    top: int | None
+
+
+def scan(
+    request: Request, names: Sequence[Name], library: str | None, settings: Settings
+) -> pl.DataFrame:
+    request.check()
     is_default = request.min_probability is None and request.top is None
     floor = CONFIDENT_PROBABILITY if is_default else request.min_probability or 0.0
-    rows, failures = request.find(targets, partial(_sites, floor, request.top))
-    rows = rows.with_columns(rank=pl.col("site_rank").cast(pl.Int64)).sort("structure_id", "rank")
-    if doubtful := is_default and (~rows["is_confident"]).sum():
+    inputs = find_inputs(request.snapshot, names, request.jobs)
+    with _reference(request.snapshot, settings) as reference:
+        if not reference:
+            inputs = _without_reference(inputs)
+        if inputs.structures:
+            request = request._replace(templates=_templates(request.snapshot, library, reference))
+        parts: list[matches.Task | dict[str, str]] = [
+            *matches.search_tasks(
+                request.snapshot, inputs.structures, request.templates, request.settings
+            ),
+            *map(dict, split_by_size(inputs.sequences.items(), lambda s: len(s[1]), TASK_RESIDUES)),
+        ]
+        nomenclature = read_nomenclature(request.snapshot)
+        tasks = [Task(part, reference, nomenclature, floor, request.top) for part in parts]
+        results = list(run_tasks(_scan, tasks, description="Scanning", jobs=request.jobs))
+    failures = sorted((failure for _, failed in results for failure in failed), key=str)
+    rows = pl.DataFrame(pa.concat_tables([rows for rows, _ in results] or [_rows([], None)]))
+    ids = [*sorted(target.structure_id for target in inputs.structures), *inputs.sequences]
+    order = pl.col("structure_id").cast(pl.Enum(list(dict.fromkeys(ids))))
+    rows = rows.with_columns(pl.col("rank").cast(pl.Int64)).sort(order, "rank")
+    if is_default:
+        rows = _confident(rows)
+    _summarise(rows, inputs, failures, floor)
+    return request.finish(inputs.structures, rows, COLUMNS, [*inputs.failures, *failures])
+
+
+@contextmanager
+def _reference(snapshot: Snapshot, settings: Settings) -> Iterator[Reference]:
+    """The stored index or, since a scan changes nothing in the store, one for this run."""
+    if not has_curated(snapshot):
+        yield Reference(None)
+    elif (folder := REFERENCE_STEP.index_folder(snapshot, settings)).is_dir():
+        yield Reference(folder)
+    else:
+        logger.info("Indexing the reference for this run; `warehouse build enzymes` would keep it.")
+        with tempfile.TemporaryDirectory(prefix="warehouse-") as scratch:
+            write_index(snapshot, Path(scratch))
+            yield Reference(Path(scratch))
+
+
+def _without_reference(inputs: Inputs) -> Inputs:
+    if inputs.structures:
+        logger.info("Named from geometry alone; to name more, run %s.", _GET_REFERENCE)
+    cause = f"the store has no curated proteins to compare a sequence with; run {_GET_REFERENCE}"
+    refused = [InputError(name, cause) for name in inputs.sequence_files if inputs.sequences]
+    return inputs._replace(sequences={}, failures=[*inputs.failures, *refused])
+
+
+def _templates(snapshot: Snapshot, library: str | None, reference: Reference) -> Templates:
+    if library or snapshot.row_count(TEMPLATES) or package_folder() or not reference:
+        return scan_templates(snapshot, library)
+    logger.info("Named from homologues alone; the `mcsa` extra adds templates of sites.")
+    return Templates()
+
+
+def _scan(task: Task) -> tuple[pa.Table, list[WarehouseError]]:
+    failures: list[WarehouseError] = []
+    if isinstance(task.inputs, dict):
+        found = None
+        evidence = of_sequences(task.reference, list(task.inputs), list(task.inputs.values()))
+    else:
+        found, evidence = _search(task, task.inputs, failures)
+    records = [
+        row | {"structure_id": name}
+        for name, rows in answers(evidence, task.nomenclature)
+        for row in rows[: task.top]
+        if row["probability"] >= task.floor
+    ]
+    return _rows(records, found), failures
+
+
+def _search(
+    task: Task, search: matches.Task, failures: list[WarehouseError]
+) -> tuple[pa.Table | None, Iterator[Evidence]]:
+    if not (tables := read_targets(search.snapshot, search.targets, failures)):
+        return None, iter(())
+    found = matches.scored_matches(search, as_batch(tables, search.settings), failures)
+    if found is not None:
+        # A less probable match changes neither which ones lead their sites, nor their ranks.
+        found = found.filter(pc.field("probability") >= min(task.floor, LEAST_PROBABILITY))
+    found = ranked(found, search.templates.rows) if found else None
+    facts = TemplateFacts(search.templates, task.nomenclature)
+    given = SITE_PROBABILITIES.from_records([]) if found is None else found
+    evidence = of_structures(task.reference, tables, given, facts)
+    failed = {getattr(failure, "structure_id", None) for failure in failures}
+    return found, (one for one in evidence if one.protein.name not in failed)
+
+
+def _rows(records: list[dict], found: pa.Table | None) -> pa.Table:
+    """With what the report needs of each row's match, and its learned scores."""
+    rows = STRUCTURE_ENZYMES.from_records(records)
+    types = {"atom_indexes": pa.list_(pa.int32())} | dict.fromkeys(LEARNED_SCORES, pa.float64())
+    for name, kind in types.items():
+        column = pa.nulls(len(rows), kind)
+        if found is not None:
+            places = pc.index_in(rows["candidate_id"], found["candidate_id"].combine_chunks())
+            column = found[name].take(places).cast(kind)
+        rows = rows.append_column(name, column)
+    return rows
+
+
+def _confident(rows: pl.DataFrame) -> pl.DataFrame:
+    if doubtful := (~rows["is_confident"] & (rows["min_plddt"] < CONFIDENT_PLDDT)).sum():
         message = "%d left out for a pLDDT under %d; --min-probability %g shows them"
-        logger.warning(message, doubtful, CONFIDENT_PLDDT, floor)
-        rows = rows.filter("is_confident")
-    scanned = len(targets) - len(failures)
-    if len(rows) == 0 and doubtful:
-        logger.info("No confident site found.")
-    elif len(rows) == 0 and scanned:
-        logger.info("No site found%s.", f" with a probability of {floor:g} or more" * bool(floor))
-    elif scanned > 1:
+        logger.warning(message, doubtful, CONFIDENT_PLDDT, CONFIDENT_PROBABILITY)
+    return rows.filter("is_confident")
+
+
+def _summarise(
+    rows: pl.DataFrame, inputs: Inputs, failures: Sequence[WarehouseError], floor: float
+) -> None:
+    failed = {getattr(f, "structure_id", None) or getattr(f, "path", None) for f in failures}
+    scanned = [
+        t.structure_id for t in inputs.structures if not {t.structure_id, str(t.path)} & failed
+    ]
+    scanned += inputs.sequences
+    answered = set(rows["structure_id"])
+    if empty := [name for name in scanned if name not in answered]:
+        listed = ", ".join(empty[:NAMES_SHOWN])
+        if len(empty) > NAMES_SHOWN:
+            listed += f" and the {len(empty) - NAMES_SHOWN:,} others that have no row"
+        limit = f" with a probability of {floor:g} or more" * bool(floor)
+        logger.info("No site found%s, and no enzyme named, in: %s", limit, listed)
+    if len(rows) and len(scanned) > 1:
         logger.info(
-            "Sites: %d, in %d of %d structures. Expected number of false hits: %.1f",
-            len(rows),
-            rows["structure_id"].n_unique(),
-            scanned,
+            "Rows: %d, for %d of %d inputs; named: %d; altered: %d. "
+            "Expected number of false hits: %.1f",
+            *(len(rows), len(answered), len(scanned)),
+            *(rows["ec"].count(), (rows["site_state"] == "altered").sum()),
             (1 - rows["probability"]).sum(),
         )
-    return request.finish(targets, rows, COLUMNS, [*unfound, *failures])
-
-
-def _sites(floor: float, top: int | None, rows: pa.Table, templates: pa.Table) -> pa.Table:
-    # A less probable match changes neither which ones lead their sites, nor their ranks.
-    least = min(floor, CONFIDENT_PROBABILITY)
-    rows = ranked(rows.filter(pc.greater_equal(rows["probability"], least)), templates)
-    is_early = pc.less_equal(rows["site_rank"], min(top or len(rows), len(rows)))
-    return rows.filter(pc.and_(is_early, pc.greater_equal(rows["probability"], floor)))

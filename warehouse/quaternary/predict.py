@@ -10,9 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 from warehouse.basics.errors import BatchError, WarehouseError
-from warehouse.ingest.formats.proteins.chunks import PROTEIN_SUFFIXES, read_proteins
-from warehouse.ingest.loading.batch import Batch
-from warehouse.ingest.loading.claims import refuse_conflicts
+from warehouse.ingest.loading.sequences import read_sequences
 from warehouse.ingest.tables.sequences import OLIGOMER_LABELS
 from warehouse.quaternary.predictor import NO_MONOMERS, PROTEINS_PER_BATCH, Predictor
 from warehouse.quaternary.steps import MODEL_STEP
@@ -42,17 +40,10 @@ def predict_files(
 def _read_files(paths: Sequence[str | os.PathLike[str]]) -> pl.DataFrame:
     if not paths:
         raise WarehouseError("name at least one FASTA file")
-    batch = Batch.find("proteins", paths, PROTEIN_SUFFIXES)
-    columns = ["accession", "sequence", "sequence_hash", "line"]
-    parts = [
-        pl.DataFrame(rows.select(columns)).with_columns(path=pl.lit(str(source.path)))
-        for source, rows in batch.read_each(lambda source: read_proteins(source.path))
-    ]
-    if parts:
-        refuse_conflicts(batch, pl.concat(parts), "accession", "sequence_hash", "sequences")
-    if batch.failures:
-        raise BatchError(batch.failures, "nothing was predicted")
-    return pl.concat(parts).unique("accession", keep="first", maintain_order=True)
+    proteins, failures = read_sequences(paths)
+    if failures:
+        raise BatchError(failures, "nothing was predicted")
+    return proteins
 
 
 def _how_to_train(snapshot: Snapshot) -> str:

@@ -1,15 +1,9 @@
 """Tables of the matches that the search finds, and of how likely each is a site."""
 
+from warehouse.basics.confidence import CONFIDENT
 from warehouse.ingest.tables.sites import FAMILY, TEMPLATE_ID, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURE_ID, STRUCTURES
 from warehouse.store import Column, Table
-
-CONFIDENT_PROBABILITY = 0.5
-CONFIDENT_PLDDT = 70
-CONFIDENT = (
-    f"a probability of {CONFIDENT_PROBABILITY} or more and, in a model, "
-    f"pLDDT of {CONFIDENT_PLDDT} or more"
-)
 
 CANDIDATE_ID = Column(
     "candidate_id", "varchar", "Hash of template, structure and residues; unique", repeats=False

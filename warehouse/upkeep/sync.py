@@ -11,6 +11,7 @@ import polars as pl
 
 from warehouse.basics.errors import InputError, StoreError, WarehouseError
 from warehouse.build.plan import run_steps
+from warehouse.enzymes.steps import STEPS as ENZYME_STEPS
 from warehouse.ingest.fetching.downloads import downloading
 from warehouse.ingest.fetching.entries import EntryLoader, some_of, stored_releases, why_absent
 from warehouse.ingest.fetching.fetch import SIFTS_FILES, fetch_sifts
@@ -28,7 +29,7 @@ from warehouse.upkeep.access import reading
 from warehouse.upkeep.diff import CHANGES, compare
 
 SCOPES = ("stored", "archive")
-UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP)
+UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP, *ENZYME_STEPS)
 
 Mirror = str | os.PathLike[str] | None
 

@@ -38,7 +38,8 @@ def store(tmp_path):
 
 def test_a_new_ranker_needs_no_new_search(store, monkeypatch):
     before, expected = store.store.snapshot(), store.sql("from site_predictions order by all")
-    doubter = dataclasses.replace(shipped_ranker(), model_id="doubter", output_bias=-50.0)
+    network = dataclasses.replace(shipped_ranker().network, output_bias=-50.0)
+    doubter = shipped_ranker()._replace(model_id="doubter", network=network)
     with monkeypatch.context() as patch:
         patch.setattr(pipeline, "shipped_ranker", lambda: doubter)
         patch.setattr(ranker, "model_id", lambda: "doubter")

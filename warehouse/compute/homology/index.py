@@ -108,7 +108,7 @@ def _aligned(query: np.ndarray, targets: Packed, chains: np.ndarray, max_evalue:
         summary.target_span[rows] / (end - begin)[rows],
         summary.bit_score[rows],
         evalue[rows],
-        np.where(is_gap, -1, facing + (low - begin)[rows, None]),
+        np.where(is_gap, -1, facing + (low - begin)[rows, None].astype(np.int32)),
         np.where(is_gap, GAP, windows.codes[facing + windows.starts[rows, None]]),
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.confidence import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
 from warehouse.basics.ids import to_pdb_id
 from warehouse.compute.columns import (
     encode,
@@ -16,12 +17,7 @@ from warehouse.compute.columns import (
     runs,
     with_columns,
 )
-from warehouse.sites.tables import (
-    CONFIDENT_PLDDT,
-    CONFIDENT_PROBABILITY,
-    COPIED,
-    SITE_PROBABILITIES,
-)
+from warehouse.sites.tables import COPIED, SITE_PROBABILITIES
 
 IDENTITY = ("structure_id", "candidate_id", "template_id", *COPIED)
 

@@ -16,8 +16,8 @@ TEMPLATE_TABLES = (TEMPLATES, TEMPLATE_ATOMS, SITE_MODELS)
 class Templates(NamedTuple):
     """Rows of `templates`, `template_atoms` and, if fitted on all labels, `site_models`."""
 
-    rows: pa.Table
-    atoms: pa.Table
+    rows: pa.Table = TEMPLATES.from_records([])
+    atoms: pa.Table = TEMPLATE_ATOMS.from_records([])
     models: pa.Table = SITE_MODELS.from_records([])
 
     @classmethod

@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from warehouse.compute.columns import encode, flatten, offsets_of
 from warehouse.compute.jit import kernel
+from warehouse.compute.network import logistic
 from warehouse.compute.search import TemplateSet
 from warehouse.compute.superposition import least_squares, moments
-from warehouse.sites.methods.postprocessing import log_deviation, logistic
+from warehouse.sites.methods.postprocessing import log_deviation
 
 SCORES = ("UMD", "WMD", "MDS", "DSDS")
 DEVIATIONS = 2  # the first scores, which alone have a PINTS line

@@ -2,15 +2,12 @@
 
 import numpy as np
 
+from warehouse.compute.network import logistic
+
 RIDGE = 0.01  # keeps the slope of the standardised score finite if the classes separate
 PINTS_TAIL = 0.1  # the share of negatives, closest first, in which chance follows a power law
 PINTS_LEAST = 30  # negatives in that tail, where there are as many
 SMALLEST_SQUARE = 1e-6  # Å²; coordinates have three decimals
-
-
-def logistic(odds: np.ndarray) -> np.ndarray:
-    """SciPy has this too, but importing it would take a tenth of a `scan`'s time."""
-    return 1 / (1 + np.exp(-np.maximum(odds, -700)))
 
 
 def fit_logistic(positives: np.ndarray, negatives: np.ndarray) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from warehouse.basics.confidence import CONFIDENT
 from warehouse.basics.errors import WarehouseError
 from warehouse.report.page import (
     MAX_ROWS,
@@ -20,7 +21,6 @@ from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.scenes import make_scenes
 from warehouse.sites.search.superposed import MAX_MATCHES
 from warehouse.sites.search.targets import Target
-from warehouse.sites.tables import CONFIDENT
 from warehouse.store import Snapshot
 
 MAX_FAILURES = 10
@@ -28,6 +28,10 @@ MAX_FAILURES = 10
 _HEADINGS = {
     "structure_id": "Structure",
     "rank": "Rank",
+    "enzyme_name": "Enzyme",
+    "ec": "EC",
+    "site_state": "State",
+    "changes": "Changes",
     "family": "Family",
     "residues": "Residues",
     "probability": "Probability",
@@ -35,8 +39,7 @@ _HEADINGS = {
     "min_plddt": "pLDDT",
     "rmsd": "RMSD (Å)",
     "annotation": "Annotation",
-    "ec": "EC",
-    "enzyme_name": "Enzyme",
+    "homologue": "Homologue",
     "template_id": "Template",
     "wmd": "WMD (Å²)",
     "dsds": "DSDS",
@@ -52,17 +55,21 @@ def match_table(
     rows: pl.DataFrame,
     total: int,
 ) -> Table:
-    """`rows` are the first of `total`, and have the columns of `candidates` that place a match."""
+    """`rows` are the first of `total`, and have the columns of `candidates` that place a match.
+
+    Any without a match come last.
+    """
     shown = [name for name in _HEADINGS if name in rows and rows[name].is_not_null().any()]
     caption += f" Confident means {CONFIDENT}."
-    if len(rows) > MAX_MATCHES:
-        caption += f" Only the first {MAX_MATCHES} have a 3D view."
+    viewed = rows.drop_nulls("template_id").head(MAX_MATCHES)
+    if len(rows) > len(viewed) > 0:
+        caption += f" Only the first {len(viewed)} have a 3D view."
     return Table(
         "Top matches",
         caption,
         rows.select(pl.col(name).alias(_HEADINGS[name]) for name in shown),
         total,
-        scenes=make_scenes(snapshot, targets, templates, rows.head(MAX_MATCHES)),
+        scenes=make_scenes(snapshot, targets, templates, viewed),
     )
 
 
@@ -77,13 +84,15 @@ def write_hits_report(
     block: Block = Missing("Top matches", "No match was found within the limits of this run.")
     if len(rows):
         # A scan ranks within each structure, so this puts every structure's best site first.
-        best = rows.sort("rank", "probability", "structure_id", descending=[False, True, False])
+        best = rows.sort(
+            pl.col("template_id").is_null(), "rank", -pl.col("probability"), "structure_id"
+        )
         caption = "In order of rank, and then of probability."
         block = match_table(caption, snapshot, targets, templates, best.head(MAX_ROWS), len(rows))
     warnings = [Notice(f"Not searched: {failure}") for failure in failures[:MAX_FAILURES]]
     if len(failures) > MAX_FAILURES:
         warnings.append(Notice(f"{len(failures) - MAX_FAILURES:,} more could not be searched."))
-    structure_ids = [target.structure_id for target in targets]
+    structure_ids = list({*(target.structure_id for target in targets), *rows["structure_id"]})
     template_ids = templates.rows["template_id"].to_pylist()
     page = Page(
         "Active-site matches",

@@ -1,4 +1,4 @@
-"""What `scan` and `search` share: their options, and the way from targets to a frame."""
+"""What `scan` and `search` share: their options, and the files that they write."""
 
 import os
 from collections.abc import Sequence
@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
-import pyarrow as pa
 
 from warehouse.basics.errors import BatchError, WarehouseError
 from warehouse.basics.lazy import lazily
 from warehouse.basics.outputs import destination
 from warehouse.sites.matching.templates import Templates
-from warehouse.sites.search.matches import Selection, find_matches
 from warehouse.sites.search.targets import Target
-from warehouse.sites.tables import LEARNED, SITE_PROBABILITIES
+from warehouse.sites.tables import LEARNED
 from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings
 
@@ -34,23 +32,14 @@ class Request(NamedTuple):
     superposed: str | os.PathLike[str] | None  # a folder for the matches, for molecular viewers
     report: str | os.PathLike[str] | None  # an HTML file for them
 
-    def find(
-        self, targets: Sequence[Target], selection: Selection
-    ) -> tuple[pl.DataFrame, list[WarehouseError]]:
-        """The selected matches, with the columns of their templates; and what failed."""
+    def check(self) -> None:
+        """Refuse bad options before any work is done."""
         if self.top is not None and self.top < 1:
             raise WarehouseError(f"top must be at least 1, not {self.top}")
         if not 0 <= (self.min_probability or 0) <= 1:
             raise WarehouseError(f"min_probability must be from 0 to 1, not {self.min_probability}")
         if self.report:
             destination(self.report)
-        parts, failures = find_matches(
-            self.snapshot, targets, self.templates, selection, self.settings, self.jobs
-        )
-        rows = pl.DataFrame(pa.concat_tables(parts or [SITE_PROBABILITIES.from_records([])]))
-        rows = rows.cast({pl.Categorical: pl.String}).with_columns(rmsd=pl.col("umd").sqrt())
-        templates = pl.DataFrame(self.templates.rows)
-        return rows.drop("family", strict=False).join(templates, on="template_id"), failures
 
     def finish(
         self,
@@ -61,9 +50,8 @@ class Request(NamedTuple):
     ) -> pl.DataFrame:
         """Write the files that were asked for, and return `columns` and any learned scores."""
         if self.superposed:
-            superposed.write_superposed(
-                Path(self.superposed).expanduser(), self.snapshot, targets, self.templates, rows
-            )
+            folder, matched = Path(self.superposed).expanduser(), rows.drop_nulls("template_id")
+            superposed.write_superposed(folder, self.snapshot, targets, self.templates, matched)
         if self.report:
             page.write_hits_report(
                 destination(self.report), self.snapshot, targets, self.templates, rows, failures

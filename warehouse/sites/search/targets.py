@@ -1,7 +1,7 @@
 """The structures to search: stored ones, or files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from warehouse.ingest.formats.structures import (
     structure_tables,
 )
 from warehouse.ingest.loading.structures import TASK_BYTES
-from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES
+from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES, SYMMETRY_COPIES
 from warehouse.store import Snapshot, Table
 
 Tables = dict[Table, pa.Table]
@@ -68,11 +68,18 @@ def _distinct(claims: list[tuple[str, list[Source]]]) -> dict[str, list[Source]]
     return {name: [file.source for file in distinct_models(rivals)] for name, rivals in claims}
 
 
+def read_stored(snapshot: Snapshot, ids: Collection[str]) -> Tables:
+    return {
+        t: snapshot.read(t, keys=ids, encoded=() if t is SYMMETRY_COPIES else t.text_columns)
+        for t in GEOMETRY_TABLES
+    }
+
+
 def read_targets(snapshot: Snapshot, targets: Sequence[Target], failures: list) -> Tables | None:
     """The rows of targets that are all stored or all files. A bad file adds to `failures`."""
     if targets[0].path is None:
         ids = [target.structure_id for target in targets]
-        return {table: snapshot.read(table, keys=ids) for table in GEOMETRY_TABLES}
+        return read_stored(snapshot, ids)
     entries = []
     for structure_id, path, _ in targets:
         try:

@@ -1,0 +1,53 @@
+"""The rows of `scan` as a table for people, which leads with the name."""
+
+import shutil
+import sys
+from typing import Any
+
+from warehouse.cli.text_table import format_table
+
+WIDTH = 100
+DETAILED_ROWS = 12  # up to so many rows, each has its roles and its evidence
+
+_HEADINGS = ("enzyme_name", "ec", "sure", "structure_id", "state", "site")
+
+Row = dict[str, Any]
+
+
+def format_enzymes(rows: list[Row]) -> str:
+    is_detailed = len(rows) <= DETAILED_ROWS
+    cells = [
+        (
+            row["enzyme_name"] or "(not named)",
+            *(row[name] for name in ("ec", "ec_probability", "structure_id", "site_state")),
+            "\n".join(filter(None, _details(row) if is_detailed else _summary(row))),
+        )
+        for row in rows
+    ]
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    return format_table(_HEADINGS, cells, width)
+
+
+def _summary(row: Row) -> list[str | None]:
+    doubt = None if row["is_confident"] else f"not confident: {_support(row)}"
+    return [row["changes"], row["residues"] or _unknown(row), doubt]
+
+
+def _details(row: Row) -> list[str | None]:
+    return [
+        *(row["changes"] or "").split(", "),
+        *(row["roles"] or _unknown(row)).split(", "),
+        row["ligands"] and f"binds {row['ligands']}",
+        row["homologue"] and f"{row['homologue_identity']:.0%} identical to {row['homologue']}",
+        row["residues"] and "not confident: " * (not row["is_confident"]) + _support(row),
+    ]
+
+
+def _unknown(row: Row) -> str:
+    return "not known" + f" (chain {row['chain']})" * bool(row["chain"])
+
+
+def _support(row: Row) -> str:
+    family = row["family"] and f"family {row['family']}"
+    plddt = row["min_plddt"] and f"pLDDT {row['min_plddt']:.0f}"
+    return ", ".join(filter(None, [family, f"probability {row['probability']:.2f}", plddt]))

@@ -1,0 +1,115 @@
+"""What is known of each template: its activity, its residues' roles, and the rest of its site."""
+
+import functools
+from typing import Any
+
+import pyarrow as pa
+
+from warehouse.basics.residue_labels import WILDCARD_ROLES
+from warehouse.compute.columns import runs
+from warehouse.enzymes.methods.matches import Member, Template
+from warehouse.enzymes.methods.roles import main_role
+from warehouse.enzymes.reference.activities import current_numbers
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+from warehouse.ingest.formats.templates.families import family_residues
+from warehouse.sites.matching.templates import Templates
+
+_ROLES = {"cofactor_binding": "cofactor binding", "modified": "modified"}
+
+Row = dict[str, Any]
+
+
+class TemplateFacts:
+    """Each template is looked up when it is first asked for."""
+
+    def __init__(self, templates: Templates, nomenclature: Nomenclature) -> None:
+        self._templates, self._nomenclature = templates, nomenclature
+        self._rows = {
+            name: row for row, name in enumerate(templates.rows["template_id"].to_pylist())
+        }
+        self._atoms = _slices(templates.atoms, "template_id")
+        self.of = functools.cache(self._describe)
+
+    def _describe(self, template_id: str) -> Template:
+        (row,) = self._templates.rows.slice(self._rows[template_id], 1).to_pylist()
+        atoms = self._templates.atoms[self._atoms[template_id]].to_pylist()
+        residues = {atom["template_residue"]: atom for atom in atoms[::-1]}
+        family = _family(row["family"])
+        listed = [r for r in family if r["structure_id"] == row["source_structure_id"]]
+        own = [residues[number] for number in sorted(residues)]
+        found = [_find(atom, listed, family) for atom in own]
+        members = tuple(map(_member, own, found))
+        family_ecs = current_numbers([r["family_ec"] for r in family[:1]], self._nomenclature)
+        stated = current_numbers((row["ec"] or "").split(","), self._nomenclature)
+        return Template(
+            template_id,
+            row["family"],
+            stated or tuple(number[:3] for number in family_ecs),
+            family_ecs[0] if family_ecs else (),
+            row["source_structure_id"],
+            members,
+            _left_out(own, found, listed),
+        )
+
+
+def _slices(rows: pa.Table, column: str) -> dict[str, slice]:
+    names, offsets = runs(rows[column])
+    return {name: slice(offsets[i], offsets[i + 1]) for i, name in enumerate(names)}
+
+
+@functools.cache
+def _families() -> tuple[pa.Table, dict[str, slice]]:
+    rows = family_residues()
+    return rows, _slices(rows, "family")
+
+
+@functools.cache
+def _family(name: str | None) -> list[Row]:
+    rows, slices = _families()
+    return rows[slices[name]].to_pylist() if name in slices else []
+
+
+def _is_main_chain(atom: Row) -> bool:
+    role = atom["role"] or WILDCARD_ROLES.get(atom["residue_name"])
+    return role == "main_chain" or atom["match_mode"] >= 100
+
+
+def _find(atom: Row, listed: list[Row], family: list[Row]) -> Row | None:
+    """The family's residue: as listed for the template's structure, or the only one of its kind."""
+    numbered = [row for row in listed if row["residue_number"] == atom["residue_number"]]
+    if numbered:
+        return min(numbered, key=lambda row: not atom["chain"].startswith(row["chain"]))
+    alike = {
+        row["member"]: row
+        for row in family
+        if row["is_reference"] and row["residue_name"] == atom["residue_name"]
+        if not (row["is_main_chain"] or _is_main_chain(atom))
+    }
+    return next(iter(alike.values())) if len(alike) == 1 else None
+
+
+def _member(atom: Row, row: Row | None) -> Member:
+    role = (row and main_role(row["roles"])) or _ROLES.get(atom["role"])
+    position = atom["residue_number"] if atom["chain_position"] is None else atom["chain_position"]
+    return Member(atom["residue_name"], role, _is_main_chain(atom), atom["chain"], position)
+
+
+def _left_out(atoms: list[Row], found: list[Row | None], listed: list[Row]) -> tuple[Member, ...]:
+    """Those that lie in a chain of the template, named as the template names it."""
+    pairs = [(atom, row) for atom, row in zip(atoms, found, strict=True) if row in listed and row]
+    chains = {row["chain"]: atom["chain"] for atom, row in pairs[::-1]}
+    taken = {
+        row["member"] for atom, row in pairs if row["is_main_chain"] or not _is_main_chain(atom)
+    }
+    rest = {
+        row["member"]: Member(
+            row["family_residue_name"],
+            main_role(row["roles"]),
+            row["is_main_chain"],
+            chains[row["chain"]],
+            row["chain_position"],
+        )
+        for row in listed
+        if row["member"] not in taken and row["chain"] in chains
+    }
+    return tuple(rest.values())

@@ -1,0 +1,1 @@
+"""From homologues and matches to sites, names and states. Nothing here knows of the store."""

@@ -1,0 +1,1 @@
+"""The curated proteins and sites that unknown proteins are compared with."""

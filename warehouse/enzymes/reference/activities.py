@@ -1,0 +1,75 @@
+"""Which of a protein's EC numbers belongs to which of its sites."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from warehouse.enzymes.methods import ec
+from warehouse.enzymes.methods.curated import CuratedResidue
+from warehouse.enzymes.methods.ec import Digits
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+
+DOMAIN_GAP = 150  # residues between two catalytic ones, beyond which they are of two sites
+
+_PURPOSE = re.compile(r"\bfor (.+?)(?: activity|[;.]|$)", re.IGNORECASE)
+_PEPTIDASE = re.compile("protease|proteinase|peptidase")
+
+
+def current_numbers(
+    numbers: Iterable[str | None], nomenclature: Nomenclature
+) -> tuple[Digits, ...]:
+    """Replaced numbers count as their successors."""
+    found = (ec.digits(new) for old in numbers if old for new in nomenclature.current(old.strip()))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def with_sites(
+    residues: Mapping[int, CuratedResidue],
+    notes: Mapping[int, str | None],
+    numbers: tuple[Digits, ...],
+    nomenclature: Nomenclature,
+) -> tuple[CuratedResidue, ...]:
+    """`residues` in order, each with its `site` and that site's share of the protein's `numbers`.
+
+    Until then, the `ecs` of one of M-CSA's residues are those of its family.
+    """
+    ordered = [residues[position] for position in sorted(residues)]
+    if not ec.are_unrelated(numbers):
+        return tuple(replace(residue, ecs=()) for residue in ordered)
+    sites: list[tuple[list[Digits], list[CuratedResidue]]] = []
+    for residue in ordered:
+        own = ec.closest(numbers, residue.ecs) or _noted(
+            notes.get(residue.position), numbers, nomenclature
+        )
+        site = next((site for site in sites if own and site[0] == own), None)
+        if not site and sites and not (own and sites[-1][0]):
+            is_near = residue.position - sites[-1][1][-1].position <= DOMAIN_GAP
+            site = sites[-1] if is_near else None
+        if not site:
+            sites.append(site := ([], []))
+        site[0][:] = site[0] or own
+        site[1].append(residue)
+    return tuple(
+        replace(residue, site=number, ecs=tuple(own))
+        for number, (own, members) in enumerate(sites)
+        for residue in members
+    )
+
+
+def _noted(
+    note: str | None, numbers: tuple[Digits, ...], nomenclature: Nomenclature
+) -> list[Digits]:
+    """The numbers that a note such as "For protease activity" points at."""
+    if not (purpose := _PURPOSE.search(note or "")):
+        return []
+    words = _words(purpose[1])
+    shared = {n: len(words & _words(nomenclature.name(ec.written(n)) or "")) for n in numbers}
+    if _PEPTIDASE.search(purpose[1].lower()):
+        shared = {n: count + 1 for n, count in shared.items() if n[:2] == ("3", "4")}
+    most = max([1, *shared.values()])
+    return [number for number, count in shared.items() if count == most]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{4,}", text.lower()))

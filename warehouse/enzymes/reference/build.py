@@ -1,0 +1,57 @@
+"""The step `enzyme_reference`: index the curated proteins and sites."""
+
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+
+from warehouse.basics.hashing import hash_bytes, hash_values
+from warehouse.enzymes.reference.index import Reference, write_reference
+from warehouse.enzymes.reference.mcsa import curated_chains, sites_by_protein, stored_sites
+from warehouse.enzymes.reference.proteins import curated_proteins, read_proteins
+from warehouse.enzymes.steps import REFERENCE_STEP
+from warehouse.enzymes.tables import EC_TRANSFERS
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature, shipped_entries
+from warehouse.ingest.formats.templates.families import family_residues
+from warehouse.ingest.tables.sequences import ENZYME_NUMBERS, PROTEINS
+from warehouse.ingest.tables.sites import SITES
+from warehouse.store import Snapshot, Writer
+
+
+def read_nomenclature(snapshot: Snapshot) -> Nomenclature:
+    return Nomenclature(snapshot.read(ENZYME_NUMBERS))
+
+
+def has_curated(snapshot: Snapshot) -> bool:
+    """It is quick, and may be true of a store whose reference turns out empty."""
+    return bool(snapshot.row_count(PROTEINS) or snapshot.row_count(SITES))
+
+
+def content(snapshot: Snapshot) -> str:
+    """A hash of the reference, which a user's own proteins and structures leave as it is."""
+    hashes = read_proteins(snapshot, ["accession", "content_hash"], curated=True)["content_hash"]
+    sites = stored_sites(snapshot)
+    numbers = snapshot.read(ENZYME_NUMBERS, ["ec", "replaced_by"]).sort_by("ec").to_pydict()
+    return hash_values(hash_bytes("".join(hashes.to_pylist()).encode()), sites, numbers)
+
+
+def run(writer: Writer, jobs: int | None) -> str:
+    nomenclature = read_nomenclature(writer.snapshot)
+    stored = writer.snapshot.read(ENZYME_NUMBERS, ["ec"])["ec"].to_pylist()
+    transfers = [
+        {"ec": old, "successor": new}
+        for old in {*shipped_entries(), *stored}
+        for new in nomenclature.current(old)
+        if new != old
+    ]
+    writer.overwrite(EC_TRANSFERS, EC_TRANSFERS.from_records(transfers))
+    reference = Reference(REFERENCE_STEP.index_folder(writer.snapshot, writer.settings))
+    return f"{len(reference):,} curated proteins and chains"
+
+
+def write_index(snapshot: Snapshot, folder: Path, families: pa.Table | None = None) -> None:
+    nomenclature = read_nomenclature(snapshot)
+    families = family_residues() if families is None else families
+    proteins = curated_proteins(snapshot, nomenclature, sites_by_protein(families, nomenclature))
+    chains = curated_chains(stored_sites(snapshot), families, nomenclature)
+    write_reference(folder, chain(proteins, chains))

@@ -1,0 +1,96 @@
+"""The reference as a folder of arrays, which readers map into memory."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from warehouse.basics.errors import StoreError
+from warehouse.compute.columns import offsets_of
+from warehouse.compute.homology.index import Shard, make_shards, search_index
+from warehouse.compute.homology.index_kernels import SHARD_RESIDUES
+from warehouse.compute.homology.sequences import Packed, encode
+from warehouse.enzymes.methods.curated import Curated, Homologues
+
+# Proteins without and with catalytic residues are sought apart, or the first would crowd out all.
+HIT_LIMITS = (20, 12)
+MAX_EVALUE = 100.0  # so weak a hit counts only if it has the catalytic residues in place
+
+TASK_RESIDUES = 150_000  # of the sequences that share one pass over the index
+
+_DECODER = msgspec.msgpack.Decoder(Curated)
+
+
+def write_reference(folder: Path, proteins: Iterable[tuple[Curated, str]]) -> None:
+    codes, records = bytearray(), bytearray()
+    lengths, sizes, has_site = [], [], []
+    for entry, sequence in proteins:
+        codes += encode(sequence).data
+        records += (record := msgspec.msgpack.encode(entry))
+        lengths.append(len(sequence))
+        sizes.append(len(record))
+        has_site.append(bool(entry.residues))
+    sequences = Packed(np.frombuffer(codes, np.uint8), offsets_of(np.array(lengths, np.int64)))
+    arrays = sequences._asdict() | {
+        "records": np.frombuffer(records, np.uint8),
+        "record_starts": offsets_of(np.array(sizes, np.int64)),
+        "has_site": np.array(has_site, np.int8),
+    }
+    for name, array in arrays.items():
+        np.save(folder / name, array)
+    for offset, bounds, seeds in make_shards(sequences):
+        np.save(folder / f"bounds_{offset}", bounds)
+        np.save(folder / f"seeds_{offset}", seeds)
+
+
+class Reference:
+    """The folder of `write_reference`; or None, for no proteins at all."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+
+    def __len__(self) -> int:
+        return len(self._load("starts")) - 1 if self.folder else 0
+
+    @property
+    def has_site(self) -> np.ndarray:
+        return self._load("has_site")
+
+    def homologues(self, sequences: Sequence[str]) -> Iterator[Homologues]:
+        if not self:
+            return (Homologues.none(encode(sequence)) for sequence in sequences)
+        return self.search(sequences, HIT_LIMITS, self.has_site)
+
+    def search(
+        self, sequences: Sequence[str], limits: Sequence[int], groups: np.ndarray
+    ) -> Iterator[Homologues]:
+        """With `limits` and `groups` as for `search_index`."""
+        queries = list(map(encode, sequences))
+        targets = Packed(self._load("codes"), self._load("starts"))
+        records, starts = self._load("records"), self._load("record_starts")
+        shards = (
+            Shard(offset, self._load(f"bounds_{offset}"), self._load(f"seeds_{offset}"))
+            for offset in range(0, len(targets.codes), SHARD_RESIDUES)
+        )
+        found = search_index(
+            queries,
+            targets,
+            shards,
+            groups=groups,
+            limits=limits,
+            max_evalue=MAX_EVALUE,
+        )
+        for query, hits in zip(queries, found, strict=True):
+            spans = zip(starts[hits.target].tolist(), starts[hits.target + 1].tolist(), strict=True)
+            yield Homologues(query, hits, [_DECODER.decode(records.data[a:b]) for a, b in spans])
+
+    def _load(self, name: str) -> np.ndarray:
+        assert self.folder
+        try:
+            return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+        except (OSError, ValueError, EOFError) as error:
+            raise StoreError(
+                f"{self.folder}: the index cannot be read ({error}); "
+                "delete that folder, and run `warehouse build enzymes`"
+            ) from error
