@@ -9,18 +9,12 @@ import sys
 from pathlib import Path
 
 import polars as pl
-import pyarrow.compute as pc
 
 from benchmarks.common import data_folder, show, work_folder
-from training.holdout import split_structures
-from warehouse import Warehouse
+from training.enzymes.corpus import NOMENCLATURE, Corpus, structure_evidence
 from warehouse.basics.ids import to_structure_id
-from warehouse.enzymes.scan import scan
-from warehouse.ingest.formats.templates.library import library_tables
-from warehouse.sites.search.request import Request
-from warehouse.sites.search.templates import scan_templates
-from warehouse.store import Snapshot
-from warehouse.store.settings import SearchSettings
+from warehouse.enzymes.identify import answers
+from warehouse.enzymes.reference.index import Reference
 
 EDGES = pl.Series([0.25, 0.5, 0.9, 0.99])  # of the bands of probability
 
@@ -76,64 +70,49 @@ def calibration(sites: pl.DataFrame, annotated: pl.DataFrame) -> pl.DataFrame:
     return bands.agg(pl.len(), pl.mean("probability", "is_annotated")).sort("probability")
 
 
-def main(work: Path) -> None:
-    data = data_folder()
-    store = Warehouse(work / "annotated")
-    store.ingest_structures(data / "structures")
-    store.ingest_sites(data / "enzymes" / "sites.tsv.gz")
-    held_out = split_structures(data, store.store.snapshot()).filter("is_held_out")
-    templates = pl.DataFrame(library_tables("mcsa")[0])
-    families = store.sql(
-        "select distinct structure_id, family from annotated_sites where is_complete"
-    )
-    eligible = families.join(templates, on="family", how="semi")
-    families = families.join(eligible, on="structure_id", how="semi").join(
-        held_out, on="structure_id"
-    )
-    negatives = held_out.filter(label_class="no_ec")
-    paths = [data / "structures" / name for name in sorted({*families["file"], *negatives["file"]})]
+def scanned(corpus: Corpus, ids: list[str], reference: Reference) -> pl.DataFrame:
+    """The rows of `scan`, without the templates that were cut from each structure."""
+    columns = {"structure_id": str, "family": str, "residues": str, "probability": float}
+    found = answers(structure_evidence(corpus.warehouse, ids, reference), NOMENCLATURE)
+    rows = [row | {"structure_id": name} for name, own in found for row in own]
+    return pl.DataFrame(rows, columns | {"is_confident": bool}).drop_nulls("residues")
 
-    empty = Warehouse(work / "empty")
-    ours, theirs = empty.scan(*paths), run_enzymm(paths, work)
-    is_own = pl.col("structure_id") == pl.col("source_structure_id")
-    # Without its own templates a site may be led by another, so those structures are run again.
-    redone = (
-        ours.join(templates, on="template_id").filter(is_own)["structure_id"].unique().to_list()
+
+def main(work: Path, is_tested: pl.Expr) -> None:
+    corpus = Corpus(data := data_folder(), work)
+    store, tested = corpus.warehouse, corpus.structures.filter(is_tested)
+    families = store.sql(
+        """
+        select distinct structure_id, family from annotated_sites
+        where is_complete
+        qualify bool_or(family in (select family from templates)) over (partition by structure_id)
+        """
+    ).join(tested, on="structure_id")
+    negatives = tested.filter(label_class="no_ec")
+    files = dict(
+        sorted(
+            {*families["structure_id", "file"].rows(), *negatives["structure_id", "file"].rows()}
+        )
     )
-    again = [
-        scan_without_own(data / "structures" / row["file"], row["structure_id"])
-        for row in held_out.filter(pl.col("structure_id").is_in(redone)).to_dicts()
-    ]
-    strict = pl.concat([ours.filter(~pl.col("structure_id").is_in(redone)), *again])
-    results = [
-        judge(
-            "EnzyMM, without the structure's own templates",
-            theirs.filter(~is_own),
-            families,
-            negatives,
-        ),
-        judge("scan, without the structure's own templates", strict, families, negatives),
-        judge("EnzyMM, with them", theirs, families, negatives),
-        judge("scan, with them", ours, families, negatives),
-    ]
-    show("Misses and false alarms", pl.DataFrame(results))
-    show("False alarms of scan", ours.join(negatives, on="structure_id", how="semi")[:, :7])
+    theirs = run_enzymm([data / "structures" / name for name in files.values()], work)
+    alone = scanned(corpus, list(files), Reference(None))
+    informed = scanned(
+        corpus, list(files), corpus.reference("less the tested", unlisted=list(files))
+    )
+    results = {
+        "EnzyMM": theirs.filter(pl.col("structure_id") != pl.col("source_structure_id")),
+        "scan, with no reference": alone.filter("is_confident"),
+        "scan, with the reference": informed.filter("is_confident"),
+    }
+    judged = [judge(name, hits, families, negatives) for name, hits in results.items()]
+    show("Misses and false alarms", pl.DataFrame(judged))
     annotated = store.sql(
         "select structure_id, concat(residue_number, insertion_code, ' ', chain) as place "
         "from sites"
     )
-    show("Calibration", calibration(empty.scan(*paths, min_probability=0.1), annotated))
-
-
-def scan_without_own(path: Path, structure_id: str) -> pl.DataFrame:
-    snapshot = Snapshot(path.parent)
-    templates = scan_templates(snapshot, "mcsa")
-    others = templates.rows.filter(pc.field("source_structure_id") != structure_id)
-    unset = dict.fromkeys(("top", "min_probability", "superposed", "report"))
-    request = Request(snapshot, SearchSettings(), templates._replace(rows=others), jobs=1, **unset)
-    return scan(request, [path])
+    show("Calibration, with no reference", calibration(alone, annotated))
 
 
 if __name__ == "__main__":
     with work_folder() as folder:
-        main(folder)
+        main(folder, pl.col("is_held_out"))

@@ -171,6 +171,7 @@ def template_rows(sites: list[Site], ec: dict[str, list[str]]) -> Iterator[tuple
     complete = {(site.family, site.entry.id): site for site in sites if site.is_complete}
     for template, (family, structure, numbers) in TEMPLATES.items():
         residues = {pair[1].seqid.num: pair for pair in complete[family, structure].residues()}
-        (own_ec,) = ec[structure]
+        (number_of_source,) = ec[structure]
+        own_ec = f"{number_of_source.rpartition('.')[0]}.-"  # so few residues imply no substrate
         for number in numbers:
             yield template, family, structure, *_residue_fields(*residues[number]), own_ec

@@ -2,11 +2,9 @@
 
 import hashlib
 from collections.abc import Collection, Iterator
-from functools import cached_property
 from pathlib import Path
 
 import polars as pl
-import pyarrow as pa
 
 from training.holdout import split_structures
 from warehouse import Warehouse
@@ -16,9 +14,10 @@ from warehouse.enzymes.identify import Evidence, of_structures
 from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.activities import current_numbers
-from warehouse.enzymes.reference.index import Reference, write_reference
-from warehouse.enzymes.reference.mcsa import sites_by_protein
-from warehouse.enzymes.reference.proteins import curated_proteins
+from warehouse.enzymes.reference.build import index_curated
+from warehouse.enzymes.reference.index import Reference
+from warehouse.enzymes.reference.mcsa import stored_sites
+from warehouse.enzymes.steps import REFERENCE_STEP
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.families import family_residues
 from warehouse.sites.matching.ranking import of_templates, ranked
@@ -51,6 +50,7 @@ class Corpus:
         self.data, self.work = data, work
         self.warehouse = searched_store(work / "everything", data / "structures")
         self.warehouse.ingest_proteins(data / "reference" / "proteins.tsv.gz")
+        self.warehouse.ingest_sites(data / "enzymes" / "sites.tsv.gz")
         snapshot = self.warehouse.store.snapshot()
         structures = split_structures(data, snapshot)
         proteins, chains = self.warehouse.sql(_PROTEINS), self.warehouse.sql(_CHAINS)
@@ -74,24 +74,20 @@ class Corpus:
         )
         self.chains = chains
 
-    @cached_property
-    def _described(self) -> pa.Table:
-        return family_residues()
-
     def reference(
-        self, name: str, without: Collection[str] = (), unlisted: Collection[str] = ()
+        self, name: str, *, has_chains: bool = False, unlisted: Collection[str] = ()
     ) -> Reference:
-        """The proteins less some, and without M-CSA's sites in the `unlisted` structures."""
+        """All proteins, and perhaps M-CSA's chains; less its sites in the `unlisted` structures."""
 
         def write(folder: Path) -> None:
-            listed = pl.DataFrame(self._described).filter(
-                ~pl.col("structure_id").is_in(list(unlisted))
+            snapshot = self.warehouse.store.snapshot()
+            listed = pl.DataFrame(family_residues()).filter(
+                ~pl.col("structure_id").is_in([*unlisted, ""])
             )
-            families = sites_by_protein(listed.to_arrow(), NOMENCLATURE)
-            proteins = curated_proteins(self.warehouse.store.snapshot(), NOMENCLATURE, families)
-            write_reference(folder, (pair for pair in proteins if pair[0].accession not in without))
+            sites = [row for row in stored_sites(snapshot) if has_chains and row[0] not in unlisted]
+            index_curated(snapshot, folder, listed.to_arrow(), sites)
 
-        keep_index(folder := self.work / "references" / name, write)
+        keep_index(folder := self.work / "references" / f"{name}-{REFERENCE_STEP.version}", write)
         return Reference(folder)
 
 
@@ -107,9 +103,8 @@ def structure_evidence(
     warehouse: Warehouse,
     ids: list[str],
     reference: Reference,
-    sources: dict[str, str] | None = None,
 ) -> Iterator[Evidence]:
-    """As `scan` has it, but without the templates cut from each structure, or from its source."""
+    """As `scan` has it, but without the templates cut from each structure."""
     snapshot = warehouse.store.snapshot()
     templates = Templates.read(snapshot)
     facts = TemplateFacts(templates, NOMENCLATURE)
@@ -117,7 +112,7 @@ def structure_evidence(
         keys = ids[start : start + 100]
         rows = snapshot.read(SITE_PROBABILITIES, keys=keys)
         source = pl.Series(of_templates(rows, templates.rows, "source_structure_id"))
-        is_foreign = pl.Series(rows["structure_id"]).replace(sources or {}) != source
+        is_foreign = pl.Series(rows["structure_id"]) != source
         rows = rows.filter(
             (is_foreign & (pl.Series(rows["probability"]) >= LEAST_PROBABILITY)).to_arrow()
         )

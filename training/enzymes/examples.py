@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from warehouse.enzymes.reference.index import HIT_LIMITS, Reference
 ENZYMES, WITH_SITES, NON_ENZYMES = 5000, 2000, 2500
 PER_CLUSTER = 40
 STRUCTURE_WEIGHT = 3
+THINNED_SHARE = 0.4
 # Hits of this identity or more are hidden. At 0, so is the protein's whole cluster.
 CEILINGS = (1.01, 0.97, 0.7, 0.5, 0.5, 0.4, 0.3, 0)
 
@@ -101,18 +103,42 @@ def _wide(corpus: Corpus) -> Reference:
 def with_ceiling(case: Case, ceiling: float | None, clusters: dict[str, int]) -> Evidence:
     """None hides the whole reference."""
 
-    def hidden(own: Homologues) -> Homologues:
-        kept, room = [], list(HIT_LIMITS)
+    def visible(own: Homologues) -> Iterator[int]:
+        room = list(HIT_LIMITS)
         for hit, entry in enumerate(own.entries if ceiling is not None else ()):
             is_near = own.is_significant[hit] and own.hits.identity[hit] >= (ceiling or 2)
             is_hidden = is_near or (ceiling == 0 and clusters[entry.accession] == case.cluster)
             if not is_hidden and room[bool(entry.residues)] > 0:
                 room[bool(entry.residues)] -= 1
-                kept.append(hit)
-        hits = Hits(*(column[kept] for column in own.hits))
-        return Homologues(own.codes, hits, [own.entries[hit] for hit in kept])
+                yield hit
 
-    return case.evidence._replace(homologues=list(map(hidden, case.evidence.homologues)))
+    homologues = [_only(own, list(visible(own))) for own in case.evidence.homologues]
+    return case.evidence._replace(homologues=homologues)
+
+
+def thinned(evidence: Evidence, chance: random.Random) -> Evidence:
+    """As in a store with few proteins and few templates, which has the best hit more often."""
+    share = chance.uniform(0, 0.4)
+    homologues = [
+        _only(
+            own,
+            [hit for hit in range(len(own.entries)) if chance.random() < (share if hit else 0.7)],
+        )
+        for own in evidence.homologues
+    ]
+    is_kept = {match.template.source: chance.random() < share for match in evidence.matches}
+    matches, taken = [], set()
+    for match in evidence.matches:
+        if is_kept[match.template.source]:
+            indexes = {place.index for place in match.residues}
+            matches.append(replace(match, is_lead=not indexes & taken))
+            taken |= indexes
+    return Evidence(evidence.protein, homologues, matches)
+
+
+def _only(own: Homologues, hits: list[int]) -> Homologues:
+    kept = Hits(*(column[hits] for column in own.hits))
+    return Homologues(own.codes, kept, [own.entries[hit] for hit in hits])
 
 
 def trials(corpus: Corpus, cases: Iterable[Case]) -> Iterator[tuple[Case, float | None, Evidence]]:
@@ -122,7 +148,10 @@ def trials(corpus: Corpus, cases: Iterable[Case]) -> Iterator[tuple[Case, float 
     for case in cases:
         is_structure = case.evidence.protein.atoms is not None
         for ceiling in (*CEILINGS, None, None) if is_structure else chance.sample(CEILINGS, 4):
-            yield case, ceiling, with_ceiling(case, ceiling, clusters)
+            evidence = with_ceiling(case, ceiling, clusters)
+            yield case, ceiling, evidence
+            if chance.random() < THINNED_SHARE:
+                yield case, -1.0, thinned(evidence, chance)
 
 
 def residue_examples(corpus: Corpus, cases: Iterable[Case]) -> pl.DataFrame:

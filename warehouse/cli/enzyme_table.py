@@ -36,7 +36,7 @@ def _summary(row: Row) -> list[str | None]:
 def _details(row: Row) -> list[str | None]:
     return [
         *(row["changes"] or "").split(", "),
-        *(row["roles"] or _unknown(row)).split(", "),
+        *(role for role in (row["roles"] or _unknown(row)).split(", ") if " for the " not in role),
         row["ligands"] and f"binds {row['ligands']}",
         row["homologue"] and f"{row['homologue_identity']:.0%} identical to {row['homologue']}",
         row["residues"] and "not confident: " * (not row["is_confident"]) + _support(row),

@@ -1,6 +1,7 @@
 """What is known of each template: its activity, its residues' roles, and the rest of its site."""
 
 import functools
+from collections import defaultdict
 from typing import Any
 
 import pyarrow as pa
@@ -8,8 +9,8 @@ import pyarrow as pa
 from warehouse.basics.residue_labels import WILDCARD_ROLES
 from warehouse.compute.columns import runs
 from warehouse.enzymes.methods.matches import Member, Template
-from warehouse.enzymes.methods.roles import main_role
-from warehouse.enzymes.reference.activities import current_numbers
+from warehouse.enzymes.methods.roles import is_by_main_chain, main_role
+from warehouse.enzymes.reference.activities import common_number, current_numbers
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.families import family_residues
 from warehouse.sites.matching.templates import Templates
@@ -39,13 +40,13 @@ class TemplateFacts:
         own = [residues[number] for number in sorted(residues)]
         found = [_find(atom, listed, family) for atom in own]
         members = tuple(map(_member, own, found))
-        family_ecs = current_numbers([r["family_ec"] for r in family[:1]], self._nomenclature)
+        family_ec = common_number([r["family_ec"] for r in family[:1]], self._nomenclature)
         stated = current_numbers((row["ec"] or "").split(","), self._nomenclature)
         return Template(
             template_id,
             row["family"],
-            stated or tuple(number[:3] for number in family_ecs),
-            family_ecs[0] if family_ecs else (),
+            stated or tuple(filter(None, [family_ec[:3]])),
+            family_ec,
             row["source_structure_id"],
             members,
             _left_out(own, found, listed),
@@ -89,26 +90,37 @@ def _find(atom: Row, listed: list[Row], family: list[Row]) -> Row | None:
 
 
 def _member(atom: Row, row: Row | None) -> Member:
-    role = (row and main_role(row["roles"])) or _ROLES.get(atom["role"])
     position = atom["residue_number"] if atom["chain_position"] is None else atom["chain_position"]
-    return Member(atom["residue_name"], role, _is_main_chain(atom), atom["chain"], position)
+    if row:
+        return _listed_member(row, atom["chain"], position)
+    role, is_main_chain = _ROLES.get(atom["role"]), _is_main_chain(atom)
+    return Member(None, role, is_main_chain, atom["chain"], position)
+
+
+def _listed_member(row: Row, chain: str, position: int) -> Member:
+    role = main_role(row["roles"])
+    is_main_chain = is_by_main_chain(row["is_main_chain"], role)
+    variants = _variants(row["family"], row["member"])
+    return Member(row["family_residue_name"], role, is_main_chain, chain, position, variants)
+
+
+@functools.cache
+def _variants(family: str, member: int) -> frozenset[str]:
+    """What some protein has there in all of its structures. Alanine is taken for a mutation."""
+    by_protein = defaultdict(set)
+    for row in _family(family):
+        if row["member"] == member:
+            by_protein[tuple(row["accessions"])].add(row["residue_name"])
+    return frozenset(names.pop() for names in by_protein.values() if len(names) == 1) - {"ALA"}
 
 
 def _left_out(atoms: list[Row], found: list[Row | None], listed: list[Row]) -> tuple[Member, ...]:
     """Those that lie in a chain of the template, named as the template names it."""
-    pairs = [(atom, row) for atom, row in zip(atoms, found, strict=True) if row in listed and row]
+    pairs = [(atom, row) for atom, row in zip(atoms, found, strict=True) if row and row in listed]
     chains = {row["chain"]: atom["chain"] for atom, row in pairs[::-1]}
-    taken = {
-        row["member"] for atom, row in pairs if row["is_main_chain"] or not _is_main_chain(atom)
-    }
+    taken = {row["member"] for _, row in pairs}
     rest = {
-        row["member"]: Member(
-            row["family_residue_name"],
-            main_role(row["roles"]),
-            row["is_main_chain"],
-            chains[row["chain"]],
-            row["chain_position"],
-        )
+        row["member"]: _listed_member(row, chains[row["chain"]], row["chain_position"])
         for row in listed
         if row["member"] not in taken and row["chain"] in chains
     }

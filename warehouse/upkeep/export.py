@@ -20,6 +20,7 @@ from warehouse.upkeep.unbuilt import warn_of_unbuilt
 ROW_GROUP_BYTES = 2**24
 ATOMS_AT_A_TIME = 800_000
 RESULT_VIEWS = (
+    *("enzyme_predictions", "catalytic_residues"),
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),
     *("candidate_residues", "site_splits", "site_summary", "chain_proteins", "observed_states"),
     *("quaternary_predictions", "quaternary_splits", "quaternary_summary", "protein_summary"),

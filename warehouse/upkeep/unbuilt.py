@@ -2,6 +2,8 @@
 
 import logging
 
+from warehouse.enzymes.steps import PREDICTIONS_STEP
+from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
@@ -36,6 +38,14 @@ def warn_of_unbuilt(session: Session, query: str) -> None:
             warn(STRUCTURES, _UNSEARCHED, text, CANDIDATES_STEP.name)
         if lost := snapshot.row_count(CANDIDATES) - snapshot.row_count(SITE_PROBABILITIES):
             logger.warning("%d candidates have no probability; run `warehouse build`", lost)
+    if STRUCTURE_ENZYMES.sql_name in read:
+        if PREDICTIONS_STEP.why_stale(snapshot, Settings()):
+            logger.warning("the enzyme predictions are not current; run `warehouse build enzymes`")
+        if snapshot.row_count(STRUCTURES) and not snapshot.row_count(TEMPLATES):
+            logger.warning(
+                "the store has no templates, so its structures are named without geometry; "
+                "run `warehouse ingest templates --library mcsa`, and then `warehouse build`"
+            )
     if PREDICTED_STATES.name in read and snapshot.row_count(QUATERNARY_MODELS):
         text = "have no current prediction of their state"
         warn(PROTEINS, _UNPREDICTED, text, "quaternary_predictions")

@@ -22,6 +22,8 @@ GAP = 255  # in place of a residue's code
 _SMALL_SHAPES, _LARGE_SHAPES = ("111011", "110010101"), ("1101011",)
 _SMALL_FLANK_MATCHES, _LARGE_FLANK_MATCHES = 6, 7
 _LARGE_RESIDUES = 1 << 25
+# A weak hit is no likelier to be true for there being few targets, so E-values assume this many.
+_LEAST_RESIDUES = 20_000_000
 _SURE_EVALUE = 1e-3  # of a chain of seeds that is aligned even when others are better
 _MARGIN = 150  # residues that an alignment may need beyond the diagonals of its seeds
 
@@ -98,7 +100,9 @@ def _aligned(query: np.ndarray, targets: Packed, chains: np.ndarray, max_evalue:
     pieces = [targets.codes[start:stop] for start, stop in zip(low, high, strict=True)]
     windows = Packed(np.concatenate([query[:0], *pieces]), offsets_of(high - low))
     summary, facing = align_to(query, windows)
-    evalue = evalues(summary.bit_score, np.array(len(query)), len(targets.codes))
+    evalue = evalues(
+        summary.bit_score, np.array(len(query)), max(len(targets.codes), _LEAST_RESIDUES)
+    )
     rows = np.flatnonzero((evalue <= max_evalue) & (summary.pairs > 0))
     rows = rows[np.argsort(-summary.bit_score[rows], kind="stable")]
     facing, is_gap = facing[rows], facing[rows] < 0

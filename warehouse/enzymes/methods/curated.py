@@ -25,6 +25,7 @@ class CuratedResidue(msgspec.Struct, array_like=True, frozen=True, gc=False):
     is_main_chain: bool = False
     role: str | None = None
     family: str | None = None
+    family_ec: Digits = ()
     site: int = 0  # tells apart the sites of a protein with several activities
     ecs: tuple[Digits, ...] = ()  # of that site, where they are known
 

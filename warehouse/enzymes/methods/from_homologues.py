@@ -41,7 +41,7 @@ def carried_sites(
         if site.probability < LIKELY_SITE and homologues.likeness[best_hit] >= SAME_PROTEIN:
             _list_whole(site, homologues.is_significant[best_hit])
         if site.probability >= LIKELY_SITE and len(homologues.codes) >= MIN_LENGTH:
-            if homologues.likeness[best_hit] >= CLOSE:
+            if homologues.likeness[best_hit] >= CLOSE and homologues.is_significant[best_hit]:
                 _note_missing(site, homologues, best_hit, best.site)
             if protein.atoms:
                 _check_in_space(site, protein.atoms)
@@ -69,14 +69,11 @@ def _add(
             site.missing[homologues.entries[hit].accession, first.position] = _named(role, first)
             return
     site.residues[place] = Residue(role, is_key, first.is_main_chain, lost, chance)
-    for hit, residue in sorted(column.witnesses, key=lambda witness: witness.hit):
+    for hit, residue in column.witnesses:
         site.found.add((homologues.entries[hit].accession, residue.position))
-        if (
-            residue.family
-            and homologues.is_significant[hit]
-            and residue.family not in site.families
-        ):
-            site.families.append(residue.family)
+        if residue.family and homologues.is_significant[hit]:
+            known = (residue.family_ec, float(homologues.likeness[hit]))
+            site.families[residue.family] = max(known, site.families.get(residue.family, known))
 
 
 def _list_whole(site: Site, is_significant: bool) -> None:

@@ -158,8 +158,7 @@ def _weigh(
     places: Sequence[int],
     has_other_sites: bool,
 ) -> None:
-    likely = [match for match in site.matches if match.probability >= CONFIDENT_PROBABILITY]
-    guides = {number for match in likely for number in match.template.ecs}
+    guides = {number for match in site.likely_matches for number in match.template.ecs}
     votes = HomologueVotes(homologues, hits, places, list(guides), has_other_sites)
     site.claims = weigh_claims(votes, site.matches, protein.atoms is not None, site.probability)
     if len(hits) and (site.residues or homologues.is_significant[hits[0]]):

@@ -18,11 +18,12 @@ SAME_SITE = 14.0  # Å between two side chains
 class Member(NamedTuple):
     """A residue of a family's site, in the structure that a template was cut from."""
 
-    name: str
+    name: str | None  # the amino acid that the family has there, if it is known
     role: str | None
     is_main_chain: bool
     chain: str
     position: int  # along that chain
+    variants: frozenset[str] = frozenset()  # amino acids that working homologues have there
 
 
 class Template(NamedTuple):
@@ -51,6 +52,11 @@ class Match:
         return math.log(probability / (1 - probability))
 
     @cached_property
+    def weight(self) -> float:
+        """Of its vote. Among true sites, the template's exact spacing marks its own family."""
+        return math.exp(0.7 * self.odds + 4 * self.spacing)
+
+    @cached_property
     def spacing(self) -> float:
         """The share of the template's gaps along the chain that the match has exactly."""
         pairs = sorted(
@@ -66,10 +72,9 @@ def left_out_residues(match: Match, atoms: Coordinates) -> Iterator[tuple[Member
 
     A residue of another kind is given only where its spacing leaves no doubt.
     """
-    nearby = atoms.residues_near(match.residues, SAME_SITE)
-    for member in match.template.left_out:
-        if member.is_main_chain:
-            continue
+    members = [member for member in match.template.left_out if not member.is_main_chain]
+    nearby = atoms.residues_near(match.residues, SAME_SITE) if members else []
+    for member in members:
         expected = _by_spacing(match, member)
         alike = [place for place in nearby if atoms.parent(place) == member.name]
         alike = [place for place in alike if place not in match.residues]

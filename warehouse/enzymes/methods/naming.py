@@ -35,6 +35,12 @@ FEATURES = (
     *_SEQUENCE,
     *_GEOMETRY,
 )
+# When curators have named the very same protein, neither a mutation nor a template says otherwise.
+_BESIDE_THE_POINT = [
+    place
+    for place, name in enumerate(FEATURES)
+    if name in _GEOMETRY or name.endswith(("_kept", "_lost", "_margin", "_share", "variety"))
+]
 
 
 class Claims(NamedTuple):
@@ -67,7 +73,9 @@ def weigh_claims(
         ]
         for number in numbers
     ]
-    return Claims(numbers, np.array(rows, np.float32).reshape(-1, len(FEATURES)))
+    features = np.array(rows, np.float32).reshape(-1, len(FEATURES))
+    features[np.ix_(features[:, FEATURES.index("is_same_protein")] > 0, _BESIDE_THE_POINT)] = 0
+    return Claims(numbers, features)
 
 
 def deepest_sure(numbers: Sequence[Digits], probabilities: np.ndarray) -> list[Name]:
@@ -189,8 +197,8 @@ class HomologueVotes:
             math.log(len(self.numbers[row])),
             *against,
             *self._spread(best, friends, self.hits[rival | inert]),
-            # What differs from the very same protein was engineered, and says nothing of its name.
-            *([0.0] * 4 if is_same else [*self._catalytic(friends), *self._binding(friends)]),
+            *self._catalytic(friends),
+            *self._binding(friends),
             math.log(self.bits[0]),
             math.log(1.01 - homologues.likeness[best]),
             is_same,
@@ -241,7 +249,7 @@ class _MatchVotes:
 
     def __init__(self, matches: Sequence[Match]) -> None:
         self._matches = [match for match in matches if match.template.ecs]
-        self._weights = [math.exp(0.7 * match.odds + 4 * match.spacing) for match in self._matches]
+        self._weights = [match.weight for match in self._matches]
 
     def ballots(self) -> Iterable[tuple[Sequence[Digits], float]]:
         return zip((match.template.ecs for match in self._matches), self._weights, strict=True)

@@ -41,6 +41,11 @@ def noted_role(note: str | None) -> str | None:
     return text[0].lower() + text[1:] if text[1:2].islower() else text
 
 
+def is_by_main_chain(is_marked: bool, role: str | None) -> bool:
+    """M-CSA marks a nucleophile as main chain when its amide also lines the oxyanion hole."""
+    return is_marked and role != NUCLEOPHILE
+
+
 def takes_part(role: str | None) -> bool:
     """Whether it makes or breaks bonds, and does not only assist."""
     return role in _CHEMICAL and role != METAL_LIGAND

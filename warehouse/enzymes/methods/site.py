@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from warehouse.basics.confidence import CONFIDENT_PROBABILITY
 from warehouse.enzymes.methods.chains import Place
+from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.matches import Match
 from warehouse.enzymes.methods.naming import Claims
 
@@ -26,7 +28,8 @@ class Site:
     # Residues of the family's site that have no place, by homologue and position: role and name.
     missing: dict[tuple[str, int], str] = field(default_factory=dict)
     found: set[tuple[str, int]] = field(default_factory=set)
-    families: list[str] = field(default_factory=list)  # of the homologues' sites, nearest first
+    # Of the homologues' sites: each one's EC number, and the likeness of its nearest member.
+    families: dict[str, tuple[Digits, float]] = field(default_factory=dict)
     matches: list[Match] = field(default_factory=list)  # likeliest first
     lead: Match | None = None  # the one that stands for it in `predicted_sites`
     is_confident: bool = True
@@ -37,6 +40,10 @@ class Site:
     @property
     def listed(self) -> list[Place]:
         return [place for place, residue in self.residues.items() if residue.is_listed]
+
+    @property
+    def likely_matches(self) -> list[Match]:
+        return [match for match in self.matches if match.probability >= CONFIDENT_PROBABILITY]
 
     def absorb(self, other: "Site") -> None:
         if len(other.listed) > len(self.listed):
@@ -49,5 +56,5 @@ class Site:
             for key, text in (self.missing | other.missing).items()
             if key not in self.found
         }
-        self.families += other.families
+        self.families = other.families | self.families
         self.is_compact |= other.is_compact

@@ -1,18 +1,17 @@
 """What is said of each site in the end: its name, its residues, and whether it is intact."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from warehouse.basics.confidence import CONFIDENT_PROBABILITY
 from warehouse.compute.network import Network
 from warehouse.enzymes.methods import ec
 from warehouse.enzymes.methods.chains import Place, Protein
-from warehouse.enzymes.methods.changes import lost_residue
-from warehouse.enzymes.methods.curated import SAME_PROTEIN, Homologues
-from warehouse.enzymes.methods.matches import Match, left_out_residues
+from warehouse.enzymes.methods.curated import CLOSE, SAME_PROTEIN, Homologues
+from warehouse.enzymes.methods.matches import Match
 from warehouse.enzymes.methods.naming import FEATURES, Name, deepest_sure
-from warehouse.enzymes.methods.roles import UNKNOWN_ROLE, takes_part
+from warehouse.enzymes.methods.roles import UNKNOWN_ROLE
 from warehouse.enzymes.methods.site import Residue, Site
+from warehouse.enzymes.methods.states import judge
 
 Row = dict[str, Any]
 
@@ -49,13 +48,14 @@ def _is_news(site: Site, names: list[Name], named: list[tuple[Site, list[Name]]]
 
 
 def _row(protein: Protein, homologues: Sequence[Homologues], site: Site, names: list[Name]) -> Row:
-    match = _shown_match(site, names[-1].number if names else ())
+    name = names[-1].number if names else ()
+    match = _shown_match(site, name)
+    families = _families(site, name, match)
     is_carried = bool(site.residues)
     if match:
         _add_match(site, match)
-        if site.is_confident and protein.atoms:
-            _add_left_out(site, match, protein, homologues)
-    state, changes = _state(site, protein)
+    is_judged = site.is_confident and bool(site.residues)
+    state, changes = judge(site, match, protein, homologues) if is_judged else (None, [])
     listed, atoms = site.listed, protein.atoms
     if site.lead or not is_carried:
         probability = match.probability if match else names[0].probability
@@ -63,17 +63,16 @@ def _row(protein: Protein, homologues: Sequence[Homologues], site: Site, names: 
         probability = max(site.probability, match.probability if match else 0)
     has_shape = match is not None or site.is_compact
     has_relative = is_carried or site.homologue is not None
-    is_judged = site.is_confident and bool(listed)
     row: Row = {
         "chain": protein.chains[site.chain].name if protein.chains else None,
         "names": names,
-        "family": match.template.family if match else next(iter(site.families), None),
-        "other_families": _other_families(site, match),
+        "family": families[0] if families else None,
+        "other_families": families[1:],
         "probability": probability,
         "is_confident": site.is_confident,
         "evidence": ("both" if has_relative else "geometry") if has_shape else "sequence",
-        "site_state": state if is_judged else None,
-        "changes": ", ".join(changes) or None if is_judged else None,
+        "site_state": state,
+        "changes": ", ".join(changes) or None,
         "residues": ", ".join(map(protein.label, listed)) or None,
         "roles": ", ".join(f"{protein.label(p)} {_role(site.residues[p])}" for p in listed) or None,
         "residue_indexes": [place.index for place in listed],
@@ -101,94 +100,58 @@ def _row(protein: Protein, homologues: Sequence[Homologues], site: Site, names: 
 
 
 def _shown_match(site: Site, name: ec.Digits) -> Match | None:
-    """The lead, unless a likely rival is of the family that the other evidence points at."""
+    """The lead, unless a likely rival does the chemistry that the name says."""
 
     def fit(match: Match) -> int:
         depths = (ec.shared_depth(number, name[:3]) for number in match.template.ecs)
-        return 4 if match.template.family in site.families else max(depths, default=len(name[:3]))
+        return max(depths, default=len(name[:3]))
 
     if not site.lead:
         return max(site.matches, key=fit, default=None)
-    likely = (match for match in site.matches if match.probability >= CONFIDENT_PROBABILITY)
-    return max([site.lead, *likely], key=fit)
+    return max([site.lead, *site.likely_matches], key=fit)
 
 
-def _other_families(site: Site, shown: Match | None) -> list[str]:
-    likely = (m.template.family for m in site.matches if m.probability >= CONFIDENT_PROBABILITY)
-    return sorted(set(filter(None, likely)) - {shown and shown.template.family})
+def _families(site: Site, name: ec.Digits, shown: Match | None) -> list[str]:
+    """The site's family, and then the others that match there.
+
+    Sister families share a geometry, so the name decides first, then a close homologue, and then
+    the match that has most of its family's site.
+    """
+    matches = [*filter(None, [shown]), *site.likely_matches]
+    numbers = {match.template.family: match.template.family_ec for match in matches}
+    support = dict.fromkeys(numbers, 0.0)
+    for match in site.likely_matches:
+        whole = match.weight / 2 ** len(match.template.left_out)
+        support[match.template.family] = max(support[match.template.family], whole)
+    likeness = {}
+    for family, (number, nearness) in site.families.items():
+        if nearness >= CLOSE or not matches:
+            numbers[family], likeness[family] = number or numbers.get(family, ()), nearness
+
+    def fit(family: str) -> tuple:
+        depth = ec.shared_depth(numbers[family], name)
+        return (
+            likeness.get(family, 0) >= SAME_PROTEIN,
+            depth,
+            likeness.get(family, 0),
+            support.get(family, 0),
+        )
+
+    if not (best := max(filter(None, numbers), key=fit, default=None)):
+        return []
+    return [best, *sorted(set(filter(None, support)) - {best})]
 
 
 def _add_match(site: Site, match: Match) -> None:
     """Its residues come first, in the template's order."""
     carried, residues = dict(site.residues), {}
     for member, place in zip(match.template.members, match.residues, strict=True):
-        known = carried.pop(Place(place.index), None)
-        role = (
-            member.role
-            or (known and known.role)
-            or ("main chain" if member.is_main_chain else None)
-        )
-        if known and not known.is_main_chain and member.is_main_chain:
-            residues[place] = Residue(known.role or role, True, False, known.lost)
-        else:
-            residues[place] = Residue(
-                role, True, member.is_main_chain, known.lost if known else None
-            )
+        residue = carried.pop(Place(place.index), None) or Residue(None, True, member.is_main_chain)
+        if residue.role is None or (member.role and not member.is_main_chain and not residue.lost):
+            residue.role = member.role or ("main chain" if residue.is_main_chain else None)
+        residue.is_listed = True
+        residues[place] = residue
     site.residues = residues | carried
-
-
-def _add_left_out(
-    site: Site, match: Match, protein: Protein, homologues: Sequence[Homologues]
-) -> None:
-    atoms = protein.atoms
-    assert atoms
-    is_known = site.homologue is not None and (
-        homologues[site.chain].likeness[site.homologue] >= SAME_PROTEIN
-    )
-    for member, place in left_out_residues(match, atoms):
-        is_key = takes_part(member.role)
-        if place is None:
-            is_told = any(r.lost == member.name for r in site.residues.values())
-            if is_key and not (is_told or is_known or site.probability):
-                site.missing[member.chain, member.position] = f"{member.role} {member.name}"
-            continue
-        known = site.residues.get(place) or site.residues.get(Place(place.index))
-        if known and not known.is_main_chain:
-            known.role = known.role or member.role
-            continue
-        lost = None
-        if atoms.parent(place) != member.name:
-            for chain, own in zip(protein.chains, homologues, strict=True):
-                if place.index in chain.indexes:
-                    lost = lost_residue(own, chain.indexes.index(place.index), member.name, is_key)
-            if not lost:
-                continue
-        site.residues[place] = Residue(member.role, bool(known and known.is_listed), False, lost)
-
-
-def _state(site: Site, protein: Protein) -> tuple[str, list[str]]:
-    """Also lists the residues that something is amiss with."""
-    altered = list(_altered(site, protein))
-    unresolved = [*_incomplete(site, protein), *(f"{r} is missing" for r in site.missing.values())]
-    state = "altered" if altered else "unresolved" if unresolved else "intact"
-    return state, list(dict.fromkeys([*altered, *unresolved]))
-
-
-def _altered(site: Site, protein: Protein) -> Iterator[str]:
-    for place, residue in site.residues.items():
-        if residue.lost:
-            residue.is_listed = True
-            was = f"{residue.role or UNKNOWN_ROLE} {residue.lost} {protein.where(place)}"
-            yield f"{was} is {protein.residue_name(place)}"
-
-
-def _incomplete(site: Site, protein: Protein) -> Iterator[str]:
-    for place, residue in site.residues.items():
-        if protein.atoms and not (residue.is_main_chain or residue.lost) and site.is_confident:
-            is_key = residue.is_listed or takes_part(residue.role)
-            if is_key and (absent := protein.atoms.missing_atoms(place)):
-                residue.is_listed = True
-                yield f"{_role(residue)} {protein.label(place)} lacks {' '.join(absent)}"
 
 
 def _role(residue: Residue) -> str:

@@ -24,22 +24,24 @@ def current_numbers(
     return tuple(dict.fromkeys(filter(None, found)))
 
 
+def common_number(numbers: Iterable[str | None], nomenclature: Nomenclature) -> Digits:
+    """The digits that these numbers, or their successors, share."""
+    return ec.common(current_numbers(numbers, nomenclature) or [()])
+
+
 def with_sites(
     residues: Mapping[int, CuratedResidue],
     notes: Mapping[int, str | None],
     numbers: tuple[Digits, ...],
     nomenclature: Nomenclature,
 ) -> tuple[CuratedResidue, ...]:
-    """`residues` in order, each with its `site` and that site's share of the protein's `numbers`.
-
-    Until then, the `ecs` of one of M-CSA's residues are those of its family.
-    """
+    """`residues` in order, each with its `site` and that site's share of `numbers`."""
     ordered = [residues[position] for position in sorted(residues)]
     if not ec.are_unrelated(numbers):
-        return tuple(replace(residue, ecs=()) for residue in ordered)
+        return tuple(ordered)
     sites: list[tuple[list[Digits], list[CuratedResidue]]] = []
     for residue in ordered:
-        own = ec.closest(numbers, residue.ecs) or _noted(
+        own = ec.closest(numbers, [residue.family_ec]) or _noted(
             notes.get(residue.position), numbers, nomenclature
         )
         site = next((site for site in sites if own and site[0] == own), None)

@@ -49,9 +49,12 @@ def run(writer: Writer, jobs: int | None) -> str:
     return f"{len(reference):,} curated proteins and chains"
 
 
-def write_index(snapshot: Snapshot, folder: Path, families: pa.Table | None = None) -> None:
+def write_index(snapshot: Snapshot, folder: Path) -> None:
+    index_curated(snapshot, folder, family_residues(), stored_sites(snapshot))
+
+
+def index_curated(snapshot: Snapshot, folder: Path, families: pa.Table, sites: list[tuple]) -> None:
+    """With these rows of `family_residues` and of `stored_sites`."""
     nomenclature = read_nomenclature(snapshot)
-    families = family_residues() if families is None else families
     proteins = curated_proteins(snapshot, nomenclature, sites_by_protein(families, nomenclature))
-    chains = curated_chains(stored_sites(snapshot), families, nomenclature)
-    write_reference(folder, chain(proteins, chains))
+    write_reference(folder, chain(proteins, curated_chains(sites, families, nomenclature)))

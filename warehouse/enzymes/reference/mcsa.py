@@ -13,9 +13,9 @@ from warehouse.basics.chemistry import AMINO_ACIDS
 from warehouse.basics.ids import to_pdb_id
 from warehouse.compute.homology.sequences import encode
 from warehouse.enzymes.methods.curated import Curated, CuratedResidue
-from warehouse.enzymes.methods.ec import Digits
-from warehouse.enzymes.methods.roles import METAL_LIGAND, main_role
-from warehouse.enzymes.reference.activities import current_numbers, with_sites
+from warehouse.enzymes.methods.ec import Digits, shared_depth
+from warehouse.enzymes.methods.roles import METAL_LIGAND, is_by_main_chain, main_role
+from warehouse.enzymes.reference.activities import common_number, with_sites
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.tables.sites import SITES
 from warehouse.sql import connect
@@ -46,7 +46,7 @@ class Listed(NamedTuple):
     """A residue of a family's site, in one PDB chain."""
 
     family: str
-    ecs: tuple[Digits, ...]
+    family_ec: Digits
     letter: str
     role: str | None
     is_main_chain: bool
@@ -78,33 +78,46 @@ def sites_by_protein(
 
 def _listed(row: Mapping[str, Any], nomenclature: Nomenclature) -> Listed:
     """It has the family's amino acid, since the chain may be a mutant's."""
-    name = row["residue_name" if row["is_main_chain"] else "family_residue_name"]
+    role = main_role(row["roles"])
+    is_main_chain = is_by_main_chain(row["is_main_chain"], role)
+    name = row["residue_name" if is_main_chain else "family_residue_name"]
     return Listed(
         row["family"],
-        current_numbers([row["family_ec"]], nomenclature),
+        common_number([row["family_ec"]], nomenclature),
         AMINO_ACIDS[name].letter if name in AMINO_ACIDS else ".",
-        main_role(row["roles"]),
-        row["is_main_chain"],
+        role,
+        is_main_chain,
         row["chain_position"] - 1,
         row["residue_number"],
     )
 
 
 def place_families(
-    sequence: str, sites: Sequence[list[Listed]], active: Mapping[int, CuratedResidue]
+    sequence: str,
+    numbers: Sequence[Digits],
+    sites: Sequence[list[Listed]],
+    active: Mapping[int, CuratedResidue],
 ) -> dict[int, CuratedResidue]:
-    """The residues of each site that fits the sequence in just one place, by position."""
-    placed = {}
-    for site in sites:
+    """The residues of each site that fits the sequence in just one place, by position.
+
+    Where families overlap, the one that is nearest to the protein's EC `numbers` prevails.
+    """
+
+    def fit(site: list[Listed]) -> int:
+        return max((shared_depth(site[0].family_ec, number) for number in numbers), default=0)
+
+    placed: dict[int, CuratedResidue] = {}
+    for site in sorted(sites, key=fit):
         shift = _shift(sequence, site, active)
         for listed in site if shift is not None else ():
             at = listed.position + (shift or 0)
-            is_main_chain = listed.is_main_chain and at not in active
+            has_side_chain_role = at in active or (at in placed and not placed[at].is_main_chain)
+            is_main_chain = listed.is_main_chain and not has_side_chain_role
             placed[at] = CuratedResidue(
                 *(at, residue_code(sequence[at]), at in active, is_main_chain),
                 listed.role or (active[at].role if at in active else None),
                 listed.family,
-                ecs=listed.ecs,
+                listed.family_ec,
             )
     return placed
 
@@ -149,9 +162,9 @@ def curated_chains(
                 is_main_chain=kind == "main_chain",
                 role=main_role(known or [METAL_LIGAND] * (kind == "cofactor_binding")),
                 family=family,
-                ecs=current_numbers(stated, nomenclature),
+                family_ec=common_number(stated, nomenclature),
             )
-        numbers = tuple(dict.fromkeys(n for residue in residues.values() for n in residue.ecs))
+        numbers = tuple(dict.fromkeys(r.family_ec for r in residues.values() if r.family_ec))
         name = f"{to_pdb_id(structure_id) or structure_id}:{chain}"
         sites = with_sites(residues, {}, numbers, nomenclature)
         yield Curated(name, None, numbers, sites, is_construct=True), sequence

@@ -58,7 +58,7 @@ def curated_proteins(
                 for at, note in notes.items()
             }
             if numbers or residues:  # or M-CSA's homologue is a dead one
-                residues |= place_families(sequence, families.get(accession, []), residues)
+                residues |= place_families(sequence, numbers, families.get(accession, []), residues)
             sites = with_sites(residues, notes, numbers, nomenclature)
             entry = Curated(accession, name, numbers, sites, tuple(binding.get(accession, ())))
             yield entry, sequence

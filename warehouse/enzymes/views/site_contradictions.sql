@@ -1,17 +1,25 @@
--- One row per confident site and annotation that it goes against.
---   kind: ec: no family there has an EC class of the protein; active_site: it has no ACT_SITE residue
+-- One row per confident site and annotation that it goes against. Every digit of an EC number that
+-- both sides state is compared. A site states those on which its families' templates agree.
+--   kind: ec: a digit differs from the protein's; active_site: it has no ACT_SITE residue
 --   predicted: The template's EC numbers, or the site's UniProt positions
 --   annotated: The protein's EC numbers, or the positions of its ACT_SITE features
 -- Example: select kind, accession, structure_id, predicted, annotated from site_contradictions
 
-with classes as (
-    select family, list(distinct trim(number)[1]) as digits
+with family_numbers as (
+    select family, list(distinct number) as numbers
     from (select family, unnest(string_split(ec, ',')) as number from templates)
+    where family is not null
     group by family
 ),
 
-by_family as (
-    select map(list(family), list(digits)) as digits_of from classes where family is not null
+successors as (
+    select ec, list(successor) as numbers from internal.ec_transfers group by ec
+),
+
+maps as (
+    select
+        (select map(list(family), list(numbers)) from family_numbers) as numbers_of,
+        (select map(list(ec), list(numbers)) from successors) as transfers
 ),
 
 active_sites as (
@@ -30,18 +38,30 @@ checked as (
 judged as (
     select
         *,
-        ec_status = 'has EC' and ec is not null and not list_has_any(
+        current_digits(
             list_concat(
-                [trim(number)[1] for number in string_split(ec, ',')],
-                flatten([digits_of[other] for other in other_families])
+                string_split(ec, ','),
+                flatten([numbers_of[name] for name in list_prepend(family, other_families)])
             ),
-            [number[1] for number in protein_ec]
-        ) as has_other_class,
+            transfers
+        ) as guesses,
+        current_digits(protein_ec, transfers) as known,
+        coalesce(
+            list_min([
+                place - 1 for place in range(2, 5)
+                if list_unique([guess[:place] for guess in guesses if len(guess) >= place]) > 1
+            ]),
+            4
+        ) as depth,
+        ec_status = 'has EC' and ec is not null and not list_bool_or(flatten([
+            [guess[:least(depth, len(own))] = own[:least(depth, len(guess))] for own in known]
+            for guess in guesses
+        ])) as has_other_number,
         is_checked
         and list_count(uniprot_positions) = len(uniprot_positions)
         and not list_has_any(uniprot_positions, positions) as lies_elsewhere
     from confident_sites
-    cross join by_family
+    cross join maps
     left join active_sites using (accession)
     left join checked using (structure_id, chain, accession)
 )
@@ -60,4 +80,4 @@ select
     candidate_id
 from judged
 cross join (values ('ec'), ('active_site')) as kinds (kind)
-where if(kind = 'ec', has_other_class, lies_elsewhere)
+where if(kind = 'ec', has_other_number, lies_elsewhere)
