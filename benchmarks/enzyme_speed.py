@@ -70,9 +70,8 @@ def main(work: Path, fasta: Path) -> None:
     warehouse, built = large_store(work, fasta, proteome)
     folder = REFERENCE_STEP.index_folder(warehouse.store.snapshot(), warehouse.store.settings())
     size = sum(path.stat().st_size for path in folder.iterdir())
-    print(
-        f"`build enzymes` took {built.seconds:.0f} s and {built.peak_gb:.2f} GB; the index has {size / 1e9:.2f} GB."
-    )
+    print(f"`build enzymes` took {built.seconds:.0f} s and {built.peak_gb:.2f} GB.")
+    print(f"The index has {size / 1e9:.2f} GB.")
     show("One file, in seconds", pl.DataFrame([one_file(work, name) for name in STRUCTURES]), 2)
 
     run_process(*diamond("makedb", "--in", work / "reference.fa", "-d", work / "reference"))

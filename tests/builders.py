@@ -54,6 +54,16 @@ def write(structure, path):
     return path
 
 
+def mutated(structure, number, name="ALA"):
+    """With a residue renamed, and cut back to its beta carbon."""
+    residue = structure[0][0][str(number)][0]
+    residue.name = name
+    for index in reversed(range(len(residue))):
+        if residue[index].name not in ("N", "CA", "C", "O", "CB"):
+            del residue[index]
+    return structure
+
+
 def move(part, matrix, shift):
     """Apply a motion to a model, a chain or a residue."""
     for item in part:

@@ -49,8 +49,8 @@ FIGURES = (site_figures, quaternary_figures)
 # What `tables` lists. Each has an example, and costs only one entry when it is filtered to one.
 MAIN_TABLES = (
     *("enzyme_predictions", "catalytic_residues"),
-    *("confident_sites", "confident_site_residues", "predicted_sites", "site_predictions"),
+    *("confident_sites", "predicted_sites", "site_predictions"),
     *("novel_sites", "site_contradictions", "protein_summary"),
     *("quaternary_predictions", "protein_states"),
-    *("structures", "chain_proteins", "proteins", "templates", "ingest_errors"),
+    *("structures", "chain_proteins", "proteins", "ingest_errors"),
 )

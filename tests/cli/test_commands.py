@@ -106,6 +106,8 @@ def test_demo_shows_both_analyses_and_its_suggestions_work(run, demo):
     number = demo.store.snapshot().number
     result = run("demo", store=demo.store.root)
     assert all(word in result.stdout for word in ("HIS 57 A", "DSDS", "NISK", "Try next"))
+    shown = ("Serine endopeptidase", "nucleophile SER 195 A is ALA", "unresolved", "binds ZN")
+    assert all(text in result.stdout for text in shown)
     assert demo.store.snapshot().number == number
     assert all(len(demo.sql(query)) > 0 for query in SUGGESTIONS)
 

@@ -129,6 +129,7 @@ def test_not_searched_is_not_nothing_found(rows):
 
 def test_contradictions(rows):
     assert rows("select accession, kind, predicted, annotated from site_contradictions") == [
+        ("P00001", "ec", "3.4.21.4", "3.4.21.73"),
         ("P00003", "active_site", "224,275,376", "200"),
         ("P00003", "ec", "3.4.21.4", "1.1.1.1"),
     ]

@@ -14,6 +14,6 @@ def test_the_demo_has_curated_enzymes_with_named_numbers(demo):
     ]
 
 
-def test_the_demos_templates_have_the_numbers_of_their_structures(demo):
+def test_the_demos_templates_have_the_classes_of_their_structures(demo):
     rows = demo.sql("select distinct family, ec from templates order by all").rows()
-    assert rows == [("M0173", "3.4.21.4"), ("M0527", "1.1.1.37"), ("M0584", "1.1.1.27")]
+    assert rows == [("M0173", "3.4.21.-"), ("M0527", "1.1.1.-"), ("M0584", "1.1.1.-")]

@@ -116,9 +116,19 @@ def structure_evidence(
         rows = rows.filter(
             (is_foreign & (pl.Series(rows["probability"]) >= LEAST_PROBABILITY)).to_arrow()
         )
-        yield from of_structures(
+        found = of_structures(
             reference, read_stored(snapshot, keys), ranked(rows, templates.rows), facts
         )
+        yield from map(_unaided, found)
+
+
+def _unaided(evidence: Evidence) -> Evidence:
+    """Without the spacing that M-CSA lists for this very structure."""
+    for match in evidence.matches:
+        layouts = match.template.layouts.items()
+        others = {layout: ids for layout, ids in layouts if set(ids) != {evidence.protein.name}}
+        match.template = match.template._replace(layouts=others)
+    return evidence
 
 
 def true_numbers(stated: Collection[str]) -> tuple[Digits, ...]:

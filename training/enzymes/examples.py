@@ -141,58 +141,40 @@ def _only(own: Homologues, hits: list[int]) -> Homologues:
     return Homologues(own.codes, kept, [own.entries[hit] for hit in hits])
 
 
-def trials(corpus: Corpus, cases: Iterable[Case]) -> Iterator[tuple[Case, float | None, Evidence]]:
+def trials(corpus: Corpus, cases: Iterable[Case]) -> Iterator[tuple[Case, Evidence]]:
     """A structure meets every ceiling, and no reference at all; a sequence meets some."""
     clusters = dict(corpus.proteins.select("accession", "cluster").rows())
     chance = random.Random(0)
     for case in cases:
         is_structure = case.evidence.protein.atoms is not None
         for ceiling in (*CEILINGS, None, None) if is_structure else chance.sample(CEILINGS, 4):
-            evidence = with_ceiling(case, ceiling, clusters)
-            yield case, ceiling, evidence
+            yield case, (evidence := with_ceiling(case, ceiling, clusters))
             if chance.random() < THINNED_SHARE:
-                yield case, -1.0, thinned(evidence, chance)
+                yield case, thinned(evidence, chance)
 
 
 def residue_examples(corpus: Corpus, cases: Iterable[Case]) -> pl.DataFrame:
     """Only residues that are kept: whether the place of a changed one is catalytic is unknown."""
-    features, labels = [], []
-    for case, ceiling, evidence in trials(corpus, (c for c in cases if c.active_site is not None)):
+    rows = []
+    for case, evidence in trials(corpus, (c for c in cases if c.active_site is not None)):
         (homologues,) = evidence.homologues
-        for place, witnesses, row in carrying.find_columns(homologues):
-            if (
-                witnesses[0].residue.is_main_chain
-                or witnesses[0].residue.code == homologues.codes[place]
-            ):
-                features.append(row)
-                labels.append(_label(case, ceiling, place in (case.active_site or ())))
-    return _frame(np.array(features, np.float32), carrying.FEATURES, labels)
+        for place, ((_, residue), *_), features in carrying.find_columns(homologues):
+            if residue.is_main_chain or residue.code == homologues.codes[place]:
+                rows.append([*features, case.weight, place in (case.active_site or ())])
+    return _frame(rows, carrying.FEATURES)
 
 
 def name_examples(corpus: Corpus, cases: Iterable[Case], residues: Network) -> pl.DataFrame:
-    features, labels = [], []
-    for case, ceiling, evidence in trials(corpus, (c for c in cases if c.numbers is not None)):
+    rows = []
+    for case, evidence in trials(corpus, (c for c in cases if c.numbers is not None)):
         for site in find_sites(*evidence, residues):
-            if site.claims:
-                features.append(site.claims.features)
-                labels += [
-                    _label(case, ceiling, is_right(n, case.numbers or ()))
-                    for n in site.claims.numbers
-                ]
-    return _frame(np.concatenate(features), naming.FEATURES, labels)
+            for number, features in zip(*site.claims, strict=True) if site.claims else ():
+                rows.append([*features, case.weight, is_right(number, case.numbers or ())])
+    return _frame(rows, naming.FEATURES)
 
 
-def _label(case: Case, ceiling: float | None, is_positive: bool) -> dict:
-    name = case.evidence.protein.name
-    return {
-        "name": name,
-        "cluster": case.cluster,
-        "ceiling": ceiling,
-        "weight": float(case.weight),
-        "is_positive": is_positive,
-    }
-
-
-def _frame(features: np.ndarray, names: Iterable[str], labels: list[dict]) -> pl.DataFrame:
-    labelled = pl.DataFrame(labels, schema_overrides={"ceiling": pl.Float64})
-    return pl.DataFrame(features, list(names), orient="row").hstack(labelled)
+def _frame(rows: list[list], features: Sequence[str]) -> pl.DataFrame:
+    columns = [*features, "weight", "is_positive"]
+    return pl.DataFrame(np.array(rows, np.float32), columns, orient="row").cast(
+        {"is_positive": bool}
+    )

@@ -6,11 +6,25 @@ import shlex
 import click
 
 from warehouse import Warehouse
+from warehouse.cli.enzyme_table import format_enzymes
 from warehouse.cli.options import jobs_option
 from warehouse.cli.output import Output
 
 logger = logging.getLogger(__name__)
 
+# The structures whose rows of `enzyme_predictions` are shown, by what they show.
+ENZYMES = {
+    "a curated protein": "pdb_00004zhl",
+    "one with only distant relatives, named as far as is sure": "1npm_A",
+    "a mutant": "1mza_A",
+    "a natural relative that has lost its site": "1fy1_A",
+    "a site with unseen atoms": "1ceq_A",
+    "a site that no template has, and its metal": "pdb_00007ddo",
+    "a sequence alone": "P49814",
+}
+_ENZYME_ROWS = """
+    from enzyme_predictions where structure_id in $1 order by list_position($1, structure_id), rank
+"""
 RESULTS = {
     "Active sites: the best match in some of the structures": """
         select structure_id, template_id, family, residues, rmsd, probability
@@ -33,6 +47,7 @@ RESULTS = {
     """,
 }
 SUGGESTIONS = (
+    "select structure_id, enzyme_name, ec, site_state, changes from enzyme_predictions",
     "select structure_id, family, residues, probability from confident_sites",
     "select template_id, candidates, positives, recall from template_summary",
     "select residue_name, atom_name, weight from atom_weights where template_id = 'trypsin_triad'",
@@ -44,11 +59,14 @@ SUGGESTIONS = (
 @jobs_option
 @click.pass_context
 def demo(ctx: click.Context) -> None:
-    """Build both analyses from a small real sample, offline, and show the results."""
+    """Build every analysis from a small real sample, offline, and show the results."""
     warehouse: Warehouse = ctx.obj
     logger.info("The first run compiles the search, which takes about a minute.")
     for step, outcome in warehouse.demo().rows():
         logger.info("%s: %s", step, outcome)
+    click.secho("\nEnzymes: which one, and is its site intact?\n", bold=True)
+    click.echo("".join(f"  {name}: {what}\n" for what, name in ENZYMES.items()))
+    click.echo(format_enzymes(warehouse.sql(_ENZYME_ROWS, [list(ENZYMES.values())]).to_dicts()))
     with warehouse.session() as session:
         for title, query in RESULTS.items():
             click.secho(f"\n{title}\n", bold=True)
@@ -59,4 +77,5 @@ def demo(ctx: click.Context) -> None:
     command = shlex.join(["warehouse", *(["--store", str(store)] if store else [])])
     for query in SUGGESTIONS:
         click.echo(f'  {command} sql "{query}"')
+    click.echo(f"  {command} scan 1mza_A")
     click.echo(f"  {command} tables")

@@ -11,6 +11,7 @@ from warehouse.compute.columns import runs
 from warehouse.enzymes.methods.matches import Member, Template
 from warehouse.enzymes.methods.roles import is_by_main_chain, main_role
 from warehouse.enzymes.reference.activities import common_number, current_numbers
+from warehouse.enzymes.reference.wild_types import INERT, with_wild_types
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.families import family_residues
 from warehouse.sites.matching.templates import Templates
@@ -39,7 +40,7 @@ class TemplateFacts:
         listed = [r for r in family if r["structure_id"] == row["source_structure_id"]]
         own = [residues[number] for number in sorted(residues)]
         found = [_find(atom, listed, family) for atom in own]
-        members = tuple(map(_member, own, found))
+        left_out = _left_out(own, found, listed)
         family_ec = common_number([r["family_ec"] for r in family[:1]], self._nomenclature)
         stated = current_numbers((row["ec"] or "").split(","), self._nomenclature)
         return Template(
@@ -48,8 +49,9 @@ class TemplateFacts:
             stated or tuple(filter(None, [family_ec[:3]])),
             family_ec,
             row["source_structure_id"],
-            members,
-            _left_out(own, found, listed),
+            tuple(map(_member, own, found)),
+            tuple(left_out.values()),
+            _layouts(row["family"], [*(r and r["member"] for r in found), *left_out]),
         )
 
 
@@ -67,7 +69,7 @@ def _families() -> tuple[pa.Table, dict[str, slice]]:
 @functools.cache
 def _family(name: str | None) -> list[Row]:
     rows, slices = _families()
-    return rows[slices[name]].to_pylist() if name in slices else []
+    return with_wild_types(rows[slices[name]].to_pylist()) if name in slices else []
 
 
 def _is_main_chain(atom: Row) -> bool:
@@ -83,7 +85,7 @@ def _find(atom: Row, listed: list[Row], family: list[Row]) -> Row | None:
     alike = {
         row["member"]: row
         for row in family
-        if row["is_reference"] and row["residue_name"] == atom["residue_name"]
+        if row["is_reference"] and row["family_residue_name"] == atom["residue_name"]
         if not (row["is_main_chain"] or _is_main_chain(atom))
     }
     return next(iter(alike.values())) if len(alike) == 1 else None
@@ -106,22 +108,38 @@ def _listed_member(row: Row, chain: str, position: int) -> Member:
 
 @functools.cache
 def _variants(family: str, member: int) -> frozenset[str]:
-    """What some protein has there in all of its structures. Alanine is taken for a mutation."""
+    """What some protein has there in all of its structures. An inert one is a mutation."""
     by_protein = defaultdict(set)
     for row in _family(family):
         if row["member"] == member:
             by_protein[tuple(row["accessions"])].add(row["residue_name"])
-    return frozenset(names.pop() for names in by_protein.values() if len(names) == 1) - {"ALA"}
+    return frozenset(names.pop() for names in by_protein.values() if len(names) == 1) - INERT
 
 
-def _left_out(atoms: list[Row], found: list[Row | None], listed: list[Row]) -> tuple[Member, ...]:
-    """Those that lie in a chain of the template, named as the template names it."""
+def _left_out(atoms: list[Row], found: list[Row | None], listed: list[Row]) -> dict[int, Member]:
+    """Those that lie in a chain of the template, by member."""
     pairs = [(atom, row) for atom, row in zip(atoms, found, strict=True) if row and row in listed]
     chains = {row["chain"]: atom["chain"] for atom, row in pairs[::-1]}
     taken = {row["member"] for _, row in pairs}
-    rest = {
+    return {
         row["member"]: _listed_member(row, chains[row["chain"]], row["chain_position"])
         for row in listed
         if row["member"] not in taken and row["chain"] in chains
     }
-    return tuple(rest.values())
+
+
+def _layouts(family: str | None, members: list[Any]) -> dict[tuple[int, ...], set[str]]:
+    layouts = defaultdict(set)
+    for (structure_id, _), positions in _positions(family).items():
+        if all(member in positions for member in members):
+            layouts[tuple(positions[member] for member in members)].add(structure_id)
+    return layouts
+
+
+@functools.cache
+def _positions(family: str | None) -> dict[tuple[str, str], dict[int, int]]:
+    """By structure and chain, and then by member."""
+    positions: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
+    for row in _family(family):
+        positions[row["structure_id"], row["chain"]][row["member"]] = row["chain_position"]
+    return positions

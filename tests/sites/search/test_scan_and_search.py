@@ -5,9 +5,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from warehouse import BatchError, Warehouse, WarehouseError
-from warehouse.compute.columns import with_columns
+from warehouse.sites.search import command as commands
 from warehouse.sites.search import matches
-from warehouse.sites.search import request as commands
 
 TRIAD = "HIS 57 A, ASP 102 A, SER 195 A"
 
@@ -27,7 +26,8 @@ def test_scan_of_a_file_equals_scan_of_its_id_and_the_stored_view(demo):
     by_id = demo.scan("1a0j_A", top=5)
     assert_frame_equal(by_id, demo.scan(builders.TRYPSIN, top=5))
     stored = demo.sql("from predicted_sites where structure_id = '1a0j_A' order by rank limit 5")
-    assert_frame_equal(by_id, stored.select(by_id.columns))
+    shared = ["residues", "probability", "rmsd", "template_id", "wmd", "dsds"]
+    assert_frame_equal(by_id[shared], stored[shared])
     assert demo.store.snapshot().number == number
 
 
@@ -177,8 +177,8 @@ def test_equal_rmsds_are_ranked_by_the_best_mds(demo, monkeypatch):
     find = commands.find_matches
 
     def with_ties(*arguments):
-        parts, failures = find(*arguments)
-        return [with_columns(rows, umd=np.ones(len(rows))) for rows in parts], failures
+        rows, failures = find(*arguments)
+        return rows.with_columns(rmsd=1.0), failures
 
     monkeypatch.setattr(commands, "find_matches", with_ties)
     mds = demo.search("trypsin_triad", rank_by="rmsd")["mds"]

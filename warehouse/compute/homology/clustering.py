@@ -1,17 +1,22 @@
 """Group sequences so that homologues share a group."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components
 
+from warehouse.basics.lazy import lazily
 from warehouse.basics.process import core_count
 from warehouse.compute.homology.alignment import align_pairs
 from warehouse.compute.homology.seeds import Candidates, Round, plan_rounds, propose, ranks
 from warehouse.compute.homology.sequences import Packed, pack
 from warehouse.compute.homology.statistics import MAX_EVALUE, evalues
+
+with lazily():
+    from scipy import sparse
+    from scipy.sparse import csgraph
 
 # A link pairs half of the shorter sequence, so that fragments join their proteins. It is also
 # too long to be a motif or covers most of the longer one, so that peptides bridge nothing.
@@ -68,7 +73,7 @@ def _components(masked: list[str], identity: float, jobs: int) -> np.ndarray:
     sequences = pack(masked)
     known = np.array([len(s) - s.count("X") for s in masked])
     labels = np.arange(sequences.size)
-    failed = csr_array((sequences.size, sequences.size), dtype=bool)
+    failed = sparse.csr_array((sequences.size, sequences.size), dtype=bool)
     rounds = plan_rounds(sequences)
     limit = max(2, _ATTEMPTS // len(rounds))
     for seeds in rounds:
@@ -82,14 +87,19 @@ def _components(masked: list[str], identity: float, jobs: int) -> np.ndarray:
                 continue
             is_link = _are_links(sequences, known, a, b, identity, jobs)
             links = _graph(labels[a[is_link]], labels[b[is_link]], labels.max() + 1)
-            labels = connected_components(links, directed=False)[1][labels]
+            labels = csgraph.connected_components(links, directed=False)[1][labels]
             failures = _graph(a[~is_link], b[~is_link], sequences.size)
             failed = failed + failures + failures.T
     return labels
 
 
 def _outsiders(
-    sequences: Packed, seeds: Round, labels: np.ndarray, failed: csr_array, limit: int, jobs: int
+    sequences: Packed,
+    seeds: Round,
+    labels: np.ndarray,
+    failed: sparse.csr_array,
+    limit: int,
+    jobs: int,
 ) -> Candidates:
     """Untried candidates in other components, so that close kin can't crowd out distant kin."""
 
@@ -117,5 +127,5 @@ def _are_links(
     )
 
 
-def _graph(a: np.ndarray, b: np.ndarray, size: int) -> csr_array:
-    return coo_array((np.ones(len(a), bool), (a, b)), shape=(size, size)).tocsr()
+def _graph(a: np.ndarray, b: np.ndarray, size: int) -> sparse.csr_array:
+    return sparse.coo_array((np.ones(len(a), bool), (a, b)), shape=(size, size)).tocsr()

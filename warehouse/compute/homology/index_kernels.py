@@ -135,6 +135,16 @@ def _extend(query: np.ndarray, i: int, codes: np.ndarray, j: int, matrix: np.nda
 
 
 @allocating
+def _owner(starts: np.ndarray, place: int) -> int:
+    """The sequence that holds `place`. With `np.searchsorted`, loading this would import SciPy."""
+    low, size = 0, len(starts) - 1
+    while size > 1:
+        half = size // 2
+        low, size = low + half * (starts[u64(low + half)] <= place), size - half
+    return low
+
+
+@allocating
 def chain_seeds(
     query: np.ndarray, targets: tuple, seeds: np.ndarray, matrix: np.ndarray, row_of: np.ndarray
 ) -> np.ndarray:
@@ -145,20 +155,20 @@ def chain_seeds(
     codes, starts = targets
     recent = np.full((4096, 2), -1, np.int64)  # by diagonal: itself, and how far it was extended
     chains, size = np.zeros((256, 5), np.int64), 1
-    residue = np.empty(len(seeds), np.uint8)
+    fetched = np.empty(64, np.uint8)
     for k in range(len(seeds)):
-        if k % 64 == 0:  # read ahead, so that these waits for memory overlap
-            for ahead in range(k, min(k + 64, len(seeds))):
-                residue[ahead] = codes[u64(seeds[ahead, 1])]
+        if k % len(fetched) == 0:  # read ahead, so that the waits for memory overlap
+            for ahead in range(min(len(fetched), len(seeds) - k)):
+                fetched[ahead] = codes[u64(seeds[k + ahead, 1])]
         i, place = seeds[k, 0], seeds[k, 1]
         diagonal, slot = place - i, (place - i) % len(recent)
         if recent[slot, 0] == diagonal and recent[slot, 1] > i:
             continue
         score, first, stop = _extend(query, i, codes, place, matrix)
-        if score < MIN_SEGMENT or residue[k] >= len(matrix):
+        if score < MIN_SEGMENT:
             continue
         recent[slot, 0], recent[slot, 1] = diagonal, stop
-        target = np.searchsorted(starts, diagonal + (first + stop) // 2, "right") - 1
+        target = _owner(starts, diagonal + (first + stop) // 2)
         if row_of[target] == 0:
             if size == len(chains):
                 chains = np.concatenate((chains, np.zeros_like(chains)))

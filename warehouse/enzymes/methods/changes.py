@@ -9,6 +9,7 @@ from warehouse.compute.homology.index import GAP
 from warehouse.compute.homology.sequences import BLOSUM62, LETTERS
 from warehouse.enzymes.methods.carrying import Witness
 from warehouse.enzymes.methods.curated import CLOSE, POINT_MUTANT, SAME_PROTEIN, Homologues
+from warehouse.enzymes.methods.roles import UNKNOWN_RESIDUE
 
 CONSERVED = 0.7  # the share of relatives that have a residue
 MIN_FIT = 0.9  # of the alignment around a residue, below which it may merely have slipped
@@ -32,7 +33,7 @@ def lost_residue(
     """
     own = LETTERS[homologues.codes[place]]
     if own not in NAME_OF_LETTER or expected not in AMINO_ACIDS:
-        return None
+        return UNKNOWN_RESIDUE if is_key and own == "A" else None
     letter, codes = AMINO_ACIDS[expected].letter, homologues.hits.codes[:, place].copy()
     for hit, residue in witnesses:
         codes[hit] = residue.code

@@ -12,7 +12,7 @@ from warehouse.enzymes.methods.chains import Coordinates, Place, Protein
 from warehouse.enzymes.methods.changes import lost_residue
 from warehouse.enzymes.methods.curated import CLOSE, SAME_PROTEIN, CuratedResidue, Homologues
 from warehouse.enzymes.methods.matches import SAME_SITE
-from warehouse.enzymes.methods.roles import UNKNOWN_ROLE, takes_part
+from warehouse.enzymes.methods.roles import UNKNOWN_RESIDUE, takes_part, wanted
 from warehouse.enzymes.methods.site import Residue, Site
 
 LIKELY_SITE, LIKELY_RESIDUE = 0.5, 0.4
@@ -106,8 +106,8 @@ def _check_in_space(site: Site, atoms: Coordinates) -> None:
 
 
 def _name(residue: CuratedResidue) -> str:
-    return NAME_OF_LETTER.get(LETTERS[residue.code], "UNK")
+    return NAME_OF_LETTER.get(LETTERS[residue.code], UNKNOWN_RESIDUE)
 
 
 def _named(role: str | None, residue: CuratedResidue) -> str:
-    return f"{role or UNKNOWN_ROLE} {_name(residue)}"
+    return wanted(role, _name(residue))

@@ -8,7 +8,7 @@ from warehouse.basics.confidence import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
 from warehouse.compute.network import Network
 from warehouse.enzymes.methods import ec
 from warehouse.enzymes.methods.chains import Place, Protein
-from warehouse.enzymes.methods.curated import CLOSE, Homologues
+from warehouse.enzymes.methods.curated import CLOSE, OVERHANG, Homologues
 from warehouse.enzymes.methods.from_homologues import carried_sites
 from warehouse.enzymes.methods.matches import SAME_SITE, Match
 from warehouse.enzymes.methods.naming import HomologueVotes, weigh_claims
@@ -43,12 +43,12 @@ def find_sites(
     taken = {match.candidate_id for site in sites if not site.lead for match in site.matches}
     unlikely = [site for site in unlikely if site.lead and site.lead.candidate_id not in taken]
     for site in unlikely:
-        site.is_confident = False
+        site.is_confident, site.is_doubted = False, True
 
     places = {id(site): _places_in_chain(site, protein) for site in sites}
     for site in sites:
         if homologues and _is_refuted(site, homologues[site.chain], places[id(site)]):
-            site.is_confident = False
+            site.is_confident, site.is_doubted = False, True
     confident = [site for site in sites if site.is_confident]
     for site in confident:
         has_others = any(s is not site and s.chain == site.chain and s.residues for s in confident)
@@ -109,7 +109,8 @@ def _places_in_chain(site: Site, protein: Protein, chain: int | None = None) -> 
 
 def _covering(homologues: Homologues, places: Sequence[int]) -> np.ndarray:
     """The hits that span at least half of `places`."""
-    spanned = (homologues.first[:, None] <= places) & (homologues.last[:, None] >= places)
+    first, last = homologues.first[:, None] - OVERHANG, homologues.last[:, None] + OVERHANG
+    spanned = (first <= places) & (last >= places)
     is_voter = homologues.hits.evalue <= VOTING_EVALUE
     return np.flatnonzero(is_voter & (2 * spanned.sum(axis=1) >= max(len(places), 1)))
 
@@ -150,6 +151,20 @@ def _other_domains(homologues: Homologues, held: Sequence[Sequence[int]]) -> Ite
             yield np.flatnonzero(spans & (homologues.hits.evalue <= VOTING_EVALUE))
 
 
+def _less_dead_relatives(
+    site: Site, protein: Protein, homologues: Homologues, hits: np.ndarray
+) -> np.ndarray:
+    """A non-enzyme that has lost a catalytic residue says nothing of one that has them all."""
+    if any(residue.lost for residue in site.residues.values()):
+        return hits
+    indexes = protein.chains[site.chain].indexes
+    key = [
+        p.index for p in site.listed if p.index in indexes and not site.residues[p].is_main_chain
+    ]
+    has_all = homologues.is_same[hits][:, [*map(indexes.index, key)]].all(axis=1)
+    return hits[has_all | homologues.is_enzyme[hits]]
+
+
 def _weigh(
     site: Site,
     protein: Protein,
@@ -159,7 +174,8 @@ def _weigh(
     has_other_sites: bool,
 ) -> None:
     guides = {number for match in site.likely_matches for number in match.template.ecs}
-    votes = HomologueVotes(homologues, hits, places, list(guides), has_other_sites)
+    voters = _less_dead_relatives(site, protein, homologues, hits)
+    votes = HomologueVotes(homologues, voters, places, list(guides), has_other_sites)
     site.claims = weigh_claims(votes, site.matches, protein.atoms is not None, site.probability)
     if len(hits) and (site.residues or homologues.is_significant[hits[0]]):
         site.homologue = int(hits[0])

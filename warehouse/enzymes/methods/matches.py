@@ -1,17 +1,19 @@
 """A template's match, and what the template's family says of the residues that it leaves out."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from warehouse.enzymes.methods.chains import Coordinates, Place
 from warehouse.enzymes.methods.ec import Digits
+from warehouse.enzymes.methods.roles import UNKNOWN_RESIDUE
 
 SHORT_GAP = 8  # residues, over which homologues seldom differ in length
+MIN_ANCHORS = 4  # residues at the template's own spacing, which vouch for the rest
+NOWHERE = Place(-1)
 SAME_SITE = 14.0  # Å between two side chains
 
 
@@ -34,6 +36,8 @@ class Template(NamedTuple):
     source: str | None
     members: tuple[Member, ...]  # in the order of a match's residues
     left_out: tuple[Member, ...]  # the rest of the family's site
+    # The positions of `members` and then `left_out`, in the family's chains; and in whose.
+    layouts: Mapping[tuple[int, ...], Collection[str]] = {}
 
 
 @dataclass
@@ -72,40 +76,45 @@ def left_out_residues(match: Match, atoms: Coordinates) -> Iterator[tuple[Member
 
     A residue of another kind is given only where its spacing leaves no doubt.
     """
+    match = _as_spaced_alike(match)
     members = [member for member in match.template.left_out if not member.is_main_chain]
     nearby = atoms.residues_near(match.residues, SAME_SITE) if members else []
     for member in members:
-        expected = _by_spacing(match, member)
-        alike = [place for place in nearby if atoms.parent(place) == member.name]
-        alike = [place for place in alike if place not in match.residues]
-        if expected in nearby and expected not in match.residues:
+        expected, is_exact = _by_spacing(match, member)
+        free = [place for place in nearby if place not in match.residues]
+        alike = [place for place in free if atoms.parent(place) == member.name]
+        if expected in free:
             # An insertion or an unseen loop shifts the residue, but leaves it near.
-            shifted = [p for p in alike if abs(p.index - expected.index) <= 2]
-            is_same = expected in alike or not shifted or _is_short(match, member)
-            yield member, expected if is_same else shifted[0]
-        elif not alike:
+            shifted = [p for p in alike if abs(p.index - expected.index) <= 2 and not is_exact]
+            yield (
+                member,
+                min(shifted, key=lambda p: abs(p.index - expected.index), default=expected),
+            )
+        elif not alike and member.name != UNKNOWN_RESIDUE:
             yield member, None
 
 
-def _anchors(match: Match, member: Member) -> list[tuple[int, Place]]:
-    """The matched residues of its chain, nearest first, each with the gap from it to `member`."""
+def _as_spaced_alike(match: Match) -> Match:
+    """With the positions of a chain that has the very gaps of the match, if there is one."""
+    template, count = match.template, len(match.residues)
+    for layout in template.layouts if count >= MIN_ANCHORS else ():
+        if len({place.index - at for place, at in zip(match.residues, layout, strict=False)}) == 1:
+            pairs = zip((*template.members, *template.left_out), layout, strict=True)
+            moved = tuple(member._replace(position=at) for member, at in pairs)
+            return replace(
+                match, template=template._replace(members=moved[:count], left_out=moved[count:])
+            )
+    return match
+
+
+def _by_spacing(match: Match, member: Member) -> tuple[Place, bool]:
+    """Where the gaps to the matched residues put `member`, and whether that is beyond doubt."""
     pairs = zip(match.template.members, match.residues, strict=True)
-    gaps = [(member.position - m.position, place) for m, place in pairs if m.chain == member.chain]
-    return sorted(gaps, key=lambda pair: abs(pair[0]))
-
-
-def _is_short(match: Match, member: Member) -> bool:
-    return abs(_anchors(match, member)[0][0]) <= SHORT_GAP // 2
-
-
-def _by_spacing(match: Match, member: Member) -> Place | None:
-    anchors = _anchors(match, member)
-    guesses: Sequence[Place] = [Place(place.index + gap, place.copy) for gap, place in anchors]
-    if not guesses:
-        return None
-    agreeing = Counter(guesses)[guesses[0]]
-    sides = {
-        gap > 0 for (gap, _), guess in zip(anchors, guesses, strict=True) if guess == guesses[0]
-    }
-    is_sure = abs(anchors[0][0]) <= SHORT_GAP or len(sides) == 2 or agreeing == len(guesses) >= 3
-    return guesses[0] if is_sure else None
+    anchors = [(member.position - m.position, at) for m, at in pairs if m.chain == member.chain]
+    guesses = {gap: Place(at.index + gap, at.copy) for gap, at in anchors}
+    nearest = min(guesses, key=abs)
+    agreeing = [gap for gap, guess in guesses.items() if guess == guesses[nearest]]
+    is_borne_out = min(agreeing) < 0 < max(agreeing) or len(agreeing) == len(guesses) >= MIN_ANCHORS
+    if not (is_borne_out or abs(nearest) <= SHORT_GAP):
+        return NOWHERE, False
+    return guesses[nearest], is_borne_out or abs(nearest) <= SHORT_GAP // 2

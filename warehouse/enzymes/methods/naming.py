@@ -36,11 +36,12 @@ FEATURES = (
     *_GEOMETRY,
 )
 # When curators have named the very same protein, neither a mutation nor a template says otherwise.
-_BESIDE_THE_POINT = [
-    place
-    for place, name in enumerate(FEATURES)
-    if name in _GEOMETRY or name.endswith(("_kept", "_lost", "_margin", "_share", "variety"))
-]
+_BESIDE_THE_POINT = np.array(
+    [
+        name in _GEOMETRY or name.endswith(("_kept", "_lost", "_margin", "_share", "variety"))
+        for name in FEATURES
+    ]
+)
 
 
 class Claims(NamedTuple):
@@ -74,7 +75,8 @@ def weigh_claims(
         for number in numbers
     ]
     features = np.array(rows, np.float32).reshape(-1, len(FEATURES))
-    features[np.ix_(features[:, FEATURES.index("is_same_protein")] > 0, _BESIDE_THE_POINT)] = 0
+    is_same = features[:, [FEATURES.index("is_same_protein")]] > 0
+    features[is_same & _BESIDE_THE_POINT] = 0
     return Claims(numbers, features)
 
 

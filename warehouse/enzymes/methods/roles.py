@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-NUCLEOPHILE, METAL_LIGAND = "nucleophile", "metal ligand"
-UNKNOWN_ROLE = "catalytic"
+NUCLEOPHILE, METAL_LIGAND, STABILISER = "nucleophile", "metal ligand", "electrostatic stabiliser"
+UNKNOWN_ROLE, UNKNOWN_RESIDUE = "catalytic", "UNK"
 
 _DONOR, _ACCEPTOR, _SHUTTLE = "proton donor", "proton acceptor", "proton donor/acceptor"
 _SYNONYMS = {
@@ -21,7 +21,7 @@ _CHEMICAL = (
     _ACCEPTOR,
 )
 # Nearly every residue has one of these, so they are named last.
-_COMMON = ("electrostatic stabiliser", "hydrogen bond donor", "hydrogen bond acceptor")
+_COMMON = (STABILISER, "hydrogen bond donor", "hydrogen bond acceptor")
 
 
 def main_role(roles: Collection[str]) -> str | None:
@@ -44,6 +44,12 @@ def noted_role(note: str | None) -> str | None:
 def is_by_main_chain(is_marked: bool, role: str | None) -> bool:
     """M-CSA marks a nucleophile as main chain when its amide also lines the oxyanion hole."""
     return is_marked and role != NUCLEOPHILE
+
+
+def wanted(role: str | None, residue_name: str | None) -> str:
+    """A residue that a site should have, such as `nucleophile SER`."""
+    known = [residue_name] if residue_name and residue_name != UNKNOWN_RESIDUE else []
+    return " ".join([role or UNKNOWN_ROLE, *known])
 
 
 def takes_part(role: str | None) -> bool:

@@ -33,6 +33,7 @@ class Site:
     matches: list[Match] = field(default_factory=list)  # likeliest first
     lead: Match | None = None  # the one that stands for it in `predicted_sites`
     is_confident: bool = True
+    is_doubted: bool = False  # as a chance match, and not only for a poor model
     is_compact: bool = False  # the residues that homologues point at lie together in space
     homologue: int | None = None  # among that chain's hits
     claims: Claims | None = None

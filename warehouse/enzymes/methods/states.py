@@ -6,7 +6,7 @@ from warehouse.enzymes.methods.chains import Coordinates, Place, Protein
 from warehouse.enzymes.methods.changes import lost_residue, removed_side_chains
 from warehouse.enzymes.methods.curated import SAME_PROTEIN, Homologues
 from warehouse.enzymes.methods.matches import Match, Member, left_out_residues
-from warehouse.enzymes.methods.roles import METAL_LIGAND, UNKNOWN_ROLE, takes_part
+from warehouse.enzymes.methods.roles import METAL_LIGAND, UNKNOWN_ROLE, takes_part, wanted
 from warehouse.enzymes.methods.site import Residue, Site
 
 NEIGHBOUR = 8.0  # Å between two side chains, of which one is cut short
@@ -69,7 +69,7 @@ def _compare(
 def _note_absent(site: Site, member: Member) -> None:
     is_told = any(residue.lost == member.name for residue in site.residues.values())
     if takes_part(member.role) and not (is_told or site.probability):
-        site.missing[member.chain, member.position] = f"{member.role} {member.name}"
+        site.missing[member.chain, member.position] = wanted(member.role, member.name)
 
 
 def _add_neighbours(
@@ -88,7 +88,7 @@ def _altered(site: Site, protein: Protein) -> Iterator[str]:
     for place, residue in site.residues.items():
         if residue.lost:
             residue.is_listed = True
-            was = f"{residue.role or UNKNOWN_ROLE} {residue.lost} {protein.where(place)}"
+            was = f"{wanted(residue.role, residue.lost)} {protein.where(place)}"
             yield f"{was} is {protein.residue_name(place)}"
 
 
@@ -98,4 +98,5 @@ def _incomplete(site: Site, protein: Protein) -> Iterator[str]:
             is_key = residue.is_listed or takes_part(residue.role)
             if is_key and (absent := protein.atoms.missing_atoms(place)):
                 residue.is_listed = True
-                yield f"{residue.role or UNKNOWN_ROLE} {protein.label(place)} lacks {' '.join(absent)}"
+                role = residue.role or UNKNOWN_ROLE
+                yield f"{role} {protein.label(place)} lacks {' '.join(absent)}"

@@ -9,7 +9,7 @@ from warehouse.enzymes.methods.chains import Place, Protein
 from warehouse.enzymes.methods.curated import CLOSE, SAME_PROTEIN, Homologues
 from warehouse.enzymes.methods.matches import Match
 from warehouse.enzymes.methods.naming import FEATURES, Name, deepest_sure
-from warehouse.enzymes.methods.roles import UNKNOWN_ROLE
+from warehouse.enzymes.methods.roles import UNKNOWN_ROLE, wanted
 from warehouse.enzymes.methods.site import Residue, Site
 from warehouse.enzymes.methods.states import judge
 
@@ -22,11 +22,12 @@ def verdicts(
     """Best first. In place of its name, a row has `names`: its sure EC numbers by depth."""
     named = [(site, _names(site, network)) for site in sites]
     rows = [
-        _row(protein, homologues, site, names)
+        (site.is_doubted, _row(protein, homologues, site, names))
         for site, names in named
         if _is_news(site, names, named)
     ]
-    return sorted(rows, key=lambda row: (not row["is_confident"], -row["probability"]))
+    rows.sort(key=lambda pair: (pair[0], not pair[1]["residues"], -pair[1]["probability"]))
+    return [row for _, row in rows]
 
 
 def _names(site: Site, network: Network) -> list[Name]:
@@ -155,5 +156,6 @@ def _add_match(site: Site, match: Match) -> None:
 
 
 def _role(residue: Residue) -> str:
-    role = residue.role or UNKNOWN_ROLE
-    return f"for the {role} {residue.lost}" if residue.lost else role
+    if residue.lost:
+        return f"for the {wanted(residue.role, residue.lost)}"
+    return residue.role or UNKNOWN_ROLE

@@ -16,6 +16,7 @@ from warehouse.enzymes.methods.curated import Curated, CuratedResidue
 from warehouse.enzymes.methods.ec import Digits, shared_depth
 from warehouse.enzymes.methods.roles import METAL_LIGAND, is_by_main_chain, main_role
 from warehouse.enzymes.reference.activities import common_number, with_sites
+from warehouse.enzymes.reference.wild_types import with_wild_types
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.tables.sites import SITES
 from warehouse.sql import connect
@@ -68,7 +69,7 @@ def sites_by_protein(
     def site(row: dict[str, Any]) -> tuple:
         return row["is_reference"], row["family"], row["structure_id"], row["chain"]
 
-    for _, group in groupby(sorted(families.to_pylist(), key=site), site):
+    for _, group in groupby(sorted(with_wild_types(families.to_pylist()), key=site), site):
         rows = list(group)
         listed = {row["chain_position"]: _listed(row, nomenclature) for row in rows}
         for accession in rows[0]["accessions"]:
@@ -145,22 +146,27 @@ def curated_chains(
     rows: Sequence[tuple], families: pa.Table, nomenclature: Nomenclature
 ) -> Iterator[tuple[Curated, str]]:
     """From `stored_sites`, each with its sequence."""
-    described = families.filter(families["is_reference"]).to_pylist() if rows else []
+    described = [
+        row for row in with_wild_types(families.to_pylist() if rows else []) if row["is_reference"]
+    ]
     family_ecs = {row["family"]: row["family_ec"] for row in described}
-    roles = {(r["family"], r["structure_id"], r["residue_number"]): r["roles"] for r in described}
+    listed = {
+        (row["family"], row["structure_id"], row["residue_number"]): _listed(row, nomenclature)
+        for row in described
+    }
     for (structure_id, chain, sequence), members in groupby(rows, lambda row: row[:3]):
         residues: dict[int, CuratedResidue] = {}
         for *_, family, template_ec, kind, position, number in members:
-            at, known = position - 1, roles.get((family, structure_id, number))
+            at, known = position - 1, listed.get((family, structure_id, number))
             if kind == "main_chain" and at in residues:
                 continue
             stated = (family_ecs.get(family) or template_ec or "").split(",")
             residues[at] = CuratedResidue(
                 at,
-                residue_code(sequence[at]),
-                is_active_site=known is None and kind == "catalytic",
-                is_main_chain=kind == "main_chain",
-                role=main_role(known or [METAL_LIGAND] * (kind == "cofactor_binding")),
+                residue_code(known.letter if known else sequence[at]),
+                is_active_site=not known and kind == "catalytic",
+                is_main_chain=known.is_main_chain if known else kind == "main_chain",
+                role=known.role if known else METAL_LIGAND if kind == "cofactor_binding" else None,
                 family=family,
                 family_ec=common_number(stated, nomenclature),
             )
