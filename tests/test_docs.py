@@ -35,7 +35,7 @@ def test_the_readmes_commands(checkout, run):
         r"Serine endopeptidase +3.4.21.- .*1npm_A +intact +HIS 57 A",
         r"2fmj_A +HIS 57 A, ASP 102 A, SER 195 A",
         r"confident_sites +One row per",
-        r"1npm_A +M0173 +HIS 57 A",
+        r"1mza_A +Serine endopeptidase +3.4.21.- +altered",
         r"P00722 +homotetramer",
         r"\A\Z",
     ]
