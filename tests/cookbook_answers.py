@@ -83,7 +83,26 @@ class Answers:
         rows = self.mappings[structure_id, chain]
         return any(row.accession == accession and row.identity is not None for row in rows)
 
+    def altered_residues(self):
+        columns = "structure_id", "residue_number"
+        residues = grouped(self.read("residues", *columns), "structure_id")
+        for row in [*self.read("structure_enzymes"), *self.read("protein_enzymes")]:
+            name = getattr(row, "structure_id", None) or row.accession
+            lists = row.residue_indexes, row.residue_roles, row.expected_names, row.residue_names
+            for index, role, expected, own in zip(*(values or () for values in lists), strict=True):
+                number = residues[name][index].residue_number if name in residues else index + 1
+                if expected:
+                    yield {
+                        "structure_id": name,
+                        "enzyme_name": row.enzyme_name,
+                        "residue_number": number,
+                        "role": role,
+                        "expected_name": expected,
+                        "residue_name": own,
+                    }
+
     def recipes(self):
+        yield "Enzymes whose site is altered", list(self.altered_residues())
         yield from self.of_sites()
         yield from self.of_annotations()
         yield from self.of_proteins()
@@ -157,9 +176,19 @@ class Answers:
         yield "Confident sites in proteins with no EC number", novel
         by_family, against = grouped(self.templates.values(), "family"), []
         for site in self.confident:
-            related = [site.template, *(t for name in site.others for t in by_family[name])]
-            classes = {ec.strip()[0] for t in related if t.ec for ec in t.ec.split(",")}
-            if site.ec and site.template.ec and classes.isdisjoint(ec[0] for ec in site.ec):
+            related = [t for name in (site.family, *site.others) for t in by_family[name]]
+            guesses = [ec.split(".") for t in related if t.ec for ec in t.ec.split(",")]
+            stated = [set(digits) - {"-"} for digits in zip(*guesses, strict=True)]
+            depth = next((n for n, digits in enumerate(stated) if len(digits) > 1), 4) or 1
+            agreeing = [
+                all(
+                    "-" in pair or pair[0] == pair[1]
+                    for pair in list(zip(guess, ec.split("."), strict=True))[:depth]
+                )
+                for guess in guesses
+                for ec in site.ec or ()
+            ]
+            if site.ec and site.template.ec and not any(agreeing):
                 against.append(pick(site, *columns) | {"kind": "ec"})
             active = {
                 f.first_position for f in self.features[site.accession] if f.kind == "ACT_SITE"

@@ -32,7 +32,7 @@ def checkout(demo, tmp_path, monkeypatch):
 def test_the_readmes_commands(checkout, run):
     lines = blocks("README.md", "sh")[1].splitlines()
     expected = [
-        r"Serine endopeptidase +3.4.21.- .*1npm_A +intact +HIS 57 A",
+        r"Serine endopeptidase +3.4.21.- .*1npm_A +intact\s+HIS 57 A",
         r"2fmj_A +HIS 57 A, ASP 102 A, SER 195 A",
         r"confident_sites +One row per",
         r"1mza_A +Serine endopeptidase +3.4.21.- +altered",

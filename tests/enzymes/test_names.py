@@ -126,3 +126,26 @@ def test_a_digit_is_never_surer_than_the_one_before_it():
     numbers = [("3",), ("3", "4"), ("3", "4", "21"), ("1",)]
     assert deepest_sure(numbers, np.array([0.95, 0.99, 0.89, 0.2]))[-1] == (("3", "4"), 0.95)
     assert deepest_sure(numbers, np.array([0.8, 0.99, 0.99, 0.2])) == []
+
+
+def test_an_empty_cell_in_the_users_own_table_means_unknown(warehouse, curated, ingest_reference):
+    sequence = curated[TRYPSIN]["Sequence"]
+    ingest_reference(curated[TRYPSIN], {"Entry": "mine", "EC number": "", "Sequence": sequence})
+    warehouse.build("enzymes")
+    assert warehouse.sql("select accession, ec from enzyme_predictions").rows() == [
+        ("mine", "3.4.21.4")
+    ]
+
+
+def test_another_domain_of_an_enzyme_is_not_that_enzyme(
+    warehouse, curated, fasta, ingest_reference
+):
+    binder, enzyme = curated["P69905"]["Sequence"], curated[LACTAMASE]["Sequence"]
+    ingest_reference({"Entry": "P00001", "EC number": "EC 3.5.2.6", "Sequence": binder + enzyme})
+    rows = warehouse.scan(fasta(binder=binder, enzyme=enzyme))
+    assert rows.select("structure_id", "ec").rows() == [("enzyme", "3.5.2.6")]
+
+
+def test_a_whole_polyprotein_has_all_of_its_activities(demo, curated, fasta):
+    rows = demo.scan(fasta(whole=curated[POLYPROTEIN]["Sequence"]))
+    assert set(rows["ec"]) == {"3.4.23.16", "2.7.7.49", "3.1.13.2", "3.1.26.13"}

@@ -130,3 +130,27 @@ def test_real_mutants(warehouse, real_data):
     rows = warehouse.scan(real_data / "structures" / f"{name}.pdb.gz" for name in expected)
     for (number, change), row in zip(expected.values(), rows.to_dicts(), strict=True):
         assert (row["ec"], row["site_state"]) == (number, "altered") and change in row["changes"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_live_copy_of_a_domain_does_not_hide_a_dead_one(demo, curated, fasta, order):
+    live = curated[TRYPSIN]["Sequence"]
+    rows = demo.scan(fasta(twice="GGS".join([live, changed(live, 192, "A")][::order])))
+    assert sorted(rows.select("ec", "site_state").rows()) == [
+        ("3.4.21.4", "altered"),
+        ("3.4.21.4", "intact"),
+    ]
+
+
+def test_an_unread_residue_is_unresolved(demo, curated, fasta):
+    path = fasta(query=changed(curated[TRYPSIN]["Sequence"], 192, "X"))
+    assert state(demo, path)[:2] == ("unresolved", "nucleophile SER is missing")
+
+
+def test_the_site_of_a_domain_that_is_not_there_is_not_missed(
+    warehouse, curated, fasta, ingest_reference
+):
+    lysozyme, other = curated["P00720"]["Sequence"], curated["P69905"]["Sequence"]
+    entry = {"Entry": "P00001", "EC number": "3.2.1.17; 3.2.1.1", "Sequence": lysozyme + other}
+    ingest_reference(entry | {"Active site": "ACT_SITE 11; ACT_SITE 20; ACT_SITE 223"})
+    assert state(warehouse, fasta(query=lysozyme))[0] == "intact"

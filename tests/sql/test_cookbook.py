@@ -54,7 +54,7 @@ def add_real(warehouse, data):
     warehouse.ingest_sifts((data / "enzymes" / "upstream").glob("pdb_chain*"))
     warehouse.ingest_proteins(data / "proteins" / "flat")
     warehouse.ingest_templates(library="mcsa")
-    warehouse.build("candidates", "uniprot_mapping", "quaternary_predictions")
+    warehouse.build("candidates", "enzymes", "quaternary_predictions")
 
 
 @pytest.fixture(scope="module", params=["sample", "real"])

@@ -2,14 +2,15 @@
 
 import shutil
 import sys
+import textwrap
 from typing import Any
 
 from warehouse.cli.text_table import format_table
 
-WIDTH = 100
+WIDTH, NAME_WIDTH = 100, 24
 DETAILED_ROWS = 12  # up to so many rows, each has its roles and its evidence
 
-_HEADINGS = ("enzyme_name", "ec", "sure", "structure_id", "state", "site")
+_HEADINGS = ("enzyme_name", "ec", "sure", "structure_id", "site")
 
 Row = dict[str, Any]
 
@@ -18,8 +19,8 @@ def format_enzymes(rows: list[Row]) -> str:
     is_detailed = len(rows) <= DETAILED_ROWS
     cells = [
         (
-            row["enzyme_name"] or "(not named)",
-            *(row[name] for name in ("ec", "ec_probability", "structure_id", "site_state")),
+            textwrap.fill(row["enzyme_name"] or "(not named)", NAME_WIDTH, break_long_words=False),
+            *(row[name] for name in ("ec", "ec_probability", "structure_id")),
             "\n".join(filter(None, _details(row) if is_detailed else _summary(row))),
         )
         for row in rows
@@ -30,21 +31,25 @@ def format_enzymes(rows: list[Row]) -> str:
 
 def _summary(row: Row) -> list[str | None]:
     doubt = None if row["is_confident"] else f"not confident: {_support(row)}"
-    return [row["changes"], row["residues"] or _unknown(row), doubt]
+    if row["site_state"] == "intact":
+        return [f"intact: {row['residues']}", doubt]
+    return [_state(row), row["residues"], doubt]
 
 
 def _details(row: Row) -> list[str | None]:
     return [
-        *(row["changes"] or "").split(", "),
-        *(role for role in (row["roles"] or _unknown(row)).split(", ") if " for the " not in role),
+        *_state(row).split(", "),
+        *(role for role in (row["roles"] or "").split(", ") if " for the " not in role),
         row["ligands"] and f"binds {row['ligands']}",
         row["homologue"] and f"{row['homologue_identity']:.0%} identical to {row['homologue']}",
         row["residues"] and "not confident: " * (not row["is_confident"]) + _support(row),
     ]
 
 
-def _unknown(row: Row) -> str:
-    return "not known" + f" (chain {row['chain']})" * bool(row["chain"])
+def _state(row: Row) -> str:
+    if not row["residues"]:
+        return "not known" + f" (chain {row['chain']})" * bool(row["chain"])
+    return ": ".join(filter(None, [row["site_state"], row["changes"]]))
 
 
 def _support(row: Row) -> str:

@@ -24,7 +24,8 @@ from warehouse.enzymes.steps import REFERENCE_STEP
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
-from warehouse.ingest.tables.sites import TEMPLATES
+from warehouse.ingest.tables.sequences import PROTEINS
+from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.sites.matching.pipeline import as_batch
 from warehouse.sites.matching.ranking import ranked
 from warehouse.sites.matching.templates import Templates
@@ -100,10 +101,12 @@ def scan(
 @contextmanager
 def _reference(snapshot: Snapshot, settings: Settings) -> Iterator[Reference]:
     """The stored index or, since a scan changes nothing in the store, one for this run."""
-    if not has_curated(snapshot):
+    if not (snapshot.row_count(PROTEINS) or snapshot.row_count(SITES)):
         yield Reference(None)
     elif (folder := REFERENCE_STEP.index_folder(snapshot, settings)).is_dir():
         yield Reference(folder)
+    elif not has_curated(snapshot):
+        yield Reference(None)
     else:
         logger.info("Indexing the reference for this run; `warehouse build enzymes` would keep it.")
         with tempfile.TemporaryDirectory(prefix="warehouse-") as scratch:

@@ -11,7 +11,7 @@ ANSWER = (
     Column("enzyme_name", "varchar", "The curated name of ec"),
     Column("ec", "varchar", "The EC number, only as deep as is 90% sure"),
     Column("ec_probability", "double", "That ec is right in every digit that it states"),
-    Column("site_state", "varchar", "intact, altered or unresolved; null without a site"),
+    Column("site_state", "varchar", "intact, altered or unresolved; null without a likely site"),
     Column("changes", "varchar", "What differs from the family's site"),
     Column("residues", "varchar", "The catalytic residues", repeats=False),
     Column("roles", "varchar", "What each of them does", repeats=False),

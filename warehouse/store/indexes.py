@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from warehouse.store.files import sync_folder
@@ -30,11 +30,11 @@ def keep_index(folder: Path, write: Callable[[Path], None]) -> None:
     sync_folder(folder.parent)
 
 
-def delete_unneeded_indexes(root: Path, snapshots: Iterable[Snapshot]) -> list[int]:
-    """Delete all but those of `snapshots`. Returns the sizes of the deleted files."""
-    needed = {step.get("content") for snapshot in snapshots for step in snapshot.steps.values()}
+def delete_old_indexes(latest: Snapshot) -> list[int]:
+    """Queries of earlier snapshots need none. Returns the sizes of the deleted files."""
+    needed = {step.get("content") for step in latest.steps.values()}
     sizes = []
-    for folder in root.glob("indexes/*/"):
+    for folder in latest.root.glob("indexes/*/"):
         if folder.name not in needed:
             sizes += [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
             shutil.rmtree(folder)

@@ -14,7 +14,7 @@ from warehouse.build.tasks import split_by_size
 from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import DataFile, Snapshot, Store, Table, Writer
 from warehouse.store.files import sync_folder
-from warehouse.store.indexes import delete_unneeded_indexes
+from warehouse.store.indexes import delete_old_indexes
 from warehouse.store.leases import delete_unless_leased
 from warehouse.store.snapshot import manifest_path
 from warehouse.upkeep.access import require_store, writing
@@ -58,9 +58,8 @@ def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
     removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)
     sync_folder(store.root / "snapshots")  # a manifest must never outlast its files
 
-    kept = store.snapshot_numbers()
-    needed = {path for number in kept for path in store.snapshot(number).paths()}
-    indexes = delete_unneeded_indexes(store.root, map(store.snapshot, kept))
+    needed = {path for n in store.snapshot_numbers() for path in store.snapshot(n).paths()}
+    indexes = delete_old_indexes(store.snapshot())
     unneeded = [
         *set(store.root.glob("tables/*/*.parquet")) - needed,
         *store.root.glob("snapshots/*.tmp"),

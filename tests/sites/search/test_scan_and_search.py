@@ -59,7 +59,9 @@ def test_a_site_with_low_plddt_is_not_confident(demo, tmp_path, plddt, shown):
             atom.b_iso = plddt if residue.seqid.num == 102 else 91 + index / 50
     path = builders.write(structure, tmp_path / "ranked_0.pdb")
     assert len(demo.scan(path).filter(residues=TRIAD)) == shown
+    assert demo.scan(path)["enzyme_name"].to_list() == ["Trypsin"]
     rows = demo.scan(path, top=1)
+    assert rows["enzyme_name"].item() == "Trypsin"
     assert rows.select("residues", "min_plddt", "is_confident").row(0) == (
         TRIAD,
         plddt,

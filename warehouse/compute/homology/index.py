@@ -10,11 +10,11 @@ import numpy as np
 
 from warehouse.compute.columns import offsets_of
 from warehouse.compute.homology import index_kernels as kernels
-from warehouse.compute.homology.alignment import align_to
+from warehouse.compute.homology.alignment import Summaries, align_to
 from warehouse.compute.homology.index_kernels import DIAGONAL, FLANK, SCORE, START, STOP, TARGET
 from warehouse.compute.homology.seeds import FLANK_ALPHABET, SEED_ALPHABET, classes_of
-from warehouse.compute.homology.sequences import BLOSUM62, Packed
-from warehouse.compute.homology.statistics import evalues, ungapped_scores
+from warehouse.compute.homology.sequences import BLOSUM62, UNKNOWN, Packed
+from warehouse.compute.homology.statistics import MAX_EVALUE, evalues, ungapped_scores
 
 GAP = 255  # in place of a residue's code
 
@@ -25,6 +25,7 @@ _LARGE_RESIDUES = 1 << 25
 # A weak hit is no likelier to be true for there being few targets, so E-values assume this many.
 _LEAST_RESIDUES = 20_000_000
 _SURE_EVALUE = 1e-3  # of a chain of seeds that is aligned even when others are better
+_MAX_REPEATS = 3  # further copies of a domain that are sought
 _MARGIN = 150  # residues that an alignment may need beyond the diagonals of its seeds
 
 
@@ -37,7 +38,10 @@ class Shard(NamedTuple):
 
 
 class Hits(NamedTuple):
-    """One query's alignments, best first. The last two have a column per residue of the query."""
+    """One query's alignments, best first. The last two have a column per residue of the query.
+
+    A target has a row for each copy of it in the query.
+    """
 
     target: np.ndarray
     identity: np.ndarray
@@ -97,24 +101,62 @@ def _aligned(query: np.ndarray, targets: Packed, chains: np.ndarray, max_evalue:
     margin = _MARGIN + (len(query) + chains[:, STOP] - chains[:, START]) // 4
     low = np.maximum(chains[:, DIAGONAL] - margin, begin)
     high = np.minimum(chains[:, DIAGONAL] + len(query) + margin, end)
-    pieces = [targets.codes[start:stop] for start, stop in zip(low, high, strict=True)]
-    windows = Packed(np.concatenate([query[:0], *pieces]), offsets_of(high - low))
+    windows = _pieces(targets.codes, low, high)
     summary, facing = align_to(query, windows)
-    evalue = evalues(
-        summary.bit_score, np.array(len(query)), max(len(targets.codes), _LEAST_RESIDUES)
-    )
-    rows = np.flatnonzero((evalue <= max_evalue) & (summary.pairs > 0))
+    space = max(len(targets.codes), _LEAST_RESIDUES)
+    source = np.arange(len(target))
+    for own, more, more_facing in _repeats(query, windows, summary, facing, space):
+        summary = Summaries(*map(np.concatenate, zip(summary, more, strict=True)))
+        facing, source = np.concatenate([facing, more_facing]), np.concatenate([source, own])
+    evalue = evalues(summary.bit_score, np.array(len(query)), space)
+    limit = np.where(np.arange(len(source)) < len(target), max_evalue, MAX_EVALUE)
+    rows = np.flatnonzero((evalue <= limit) & (summary.pairs > 0))
     rows = rows[np.argsort(-summary.bit_score[rows], kind="stable")]
-    facing, is_gap = facing[rows], facing[rows] < 0
+    facing, is_gap, source = facing[rows], facing[rows] < 0, source[rows]
     return Hits(
-        target[rows],
+        target[source],
         summary.identity[rows],
-        summary.target_span[rows] / (end - begin)[rows],
+        summary.target_span[rows] / (end - begin)[source],
         summary.bit_score[rows],
         evalue[rows],
-        np.where(is_gap, -1, facing + (low - begin)[rows, None].astype(np.int32)),
-        np.where(is_gap, GAP, windows.codes[facing + windows.starts[rows, None]]),
+        np.where(is_gap, -1, facing + (low - begin)[source, None].astype(np.int32)),
+        np.where(is_gap, GAP, windows.codes[facing + windows.starts[source, None]]),
     )
+
+
+def _pieces(codes: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Packed:
+    pieces = [codes[start:stop] for start, stop in zip(starts, stops, strict=True)]
+    return Packed(np.concatenate([np.empty(0, np.uint8), *pieces]), offsets_of(stops - starts))
+
+
+def _repeats(
+    query: np.ndarray, windows: Packed, summary: Summaries, facing: np.ndarray, space: int
+) -> Iterator[tuple[np.ndarray, Summaries, np.ndarray]]:
+    """If the query has its best domain again: the rows that have that domain, aligned anew."""
+
+    def is_significant(found: Summaries) -> np.ndarray:
+        return evalues(found.bit_score, np.array(len(query)), space) <= MAX_EVALUE
+
+    def aligned(rest: np.ndarray, rows: np.ndarray) -> tuple[Summaries, np.ndarray]:
+        return align_to(
+            rest, _pieces(windows.codes, windows.starts[rows], windows.starts[rows + 1])
+        )
+
+    rest, rows = query.copy(), np.arange(windows.size)
+    for _ in range(_MAX_REPEATS if len(rows) else 0):
+        best = summary.bit_score.argmax()
+        paired = np.flatnonzero(facing[best] >= 0)
+        if not is_significant(summary)[best] or 3 * len(paired) > 2 * np.sum(rest != UNKNOWN):
+            return
+        rest[paired[0] : paired[-1] + 1] = UNKNOWN
+        if not is_significant(aligned(rest, rows[[best]])[0])[0]:
+            return
+        # Those that prefer the other copy have matched it already.
+        rows, found = rows[is_significant(summary)], facing[is_significant(summary)]
+        is_done = (found[:, rest != UNKNOWN] >= 0).sum(axis=1) > (found >= 0).sum(axis=1) / 2
+        rows = rows[~is_done]
+        summary, facing = aligned(rest, rows)
+        yield rows, summary, facing
 
 
 def _pattern(targets: Packed) -> tuple[tuple, int]:

@@ -63,10 +63,11 @@ def _add(
     lost = None
     if not is_kept:
         lost = lost_residue(homologues, column.place, _name(first), is_key, column.witnesses)
-        if not lost:
-            return
-        if protein.atoms and protein.atoms.is_beside_a_gap(place, 1):
+        is_unread = is_key and LETTERS[homologues.codes[column.place]] not in NAME_OF_LETTER
+        if is_unread or (lost and protein.atoms and protein.atoms.is_beside_a_gap(place, 1)):
             site.missing[homologues.entries[hit].accession, first.position] = _named(role, first)
+            return
+        if not lost:
             return
     site.residues[place] = Residue(role, is_key, first.is_main_chain, lost, chance)
     for hit, residue in column.witnesses:
@@ -85,10 +86,13 @@ def _list_whole(site: Site, is_significant: bool) -> None:
 
 
 def _note_missing(site: Site, homologues: Homologues, hit: int, number: int) -> None:
+    """Beyond the alignment, a protein with several activities may have just another domain."""
     entry = homologues.entries[hit]
+    low, high = homologues.hits.facing[hit, [homologues.first[hit], homologues.last[hit]]]
     for place, residue in zip(homologues.residue_places[hit], entry.residues, strict=True):
         is_key = residue.is_active_site or takes_part(residue.role)
-        if place < 0 and residue.site == number and is_key:
+        is_here = residue.site == number and (len(entry.ecs) < 2 or low < residue.position < high)
+        if place < 0 and is_here and is_key:
             site.missing[entry.accession, residue.position] = _named(residue.role, residue)
 
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from warehouse.enzymes.methods.chains import Coordinates, Place
 from warehouse.enzymes.methods.ec import Digits
-from warehouse.enzymes.methods.roles import UNKNOWN_RESIDUE
+from warehouse.enzymes.methods.roles import takes_part
 
 SHORT_GAP = 8  # residues, over which homologues seldom differ in length
 MIN_ANCHORS = 4  # residues at the template's own spacing, which vouch for the rest
+BEYOND_CHANCE = 0.9  # the probability of a match from which one fewer will do
 NOWHERE = Place(-1)
 SAME_SITE = 14.0  # Å between two side chains
 
@@ -90,7 +91,7 @@ def left_out_residues(match: Match, atoms: Coordinates) -> Iterator[tuple[Member
                 member,
                 min(shifted, key=lambda p: abs(p.index - expected.index), default=expected),
             )
-        elif not alike and member.name != UNKNOWN_RESIDUE:
+        elif not alike:
             yield member, None
 
 
@@ -114,7 +115,8 @@ def _by_spacing(match: Match, member: Member) -> tuple[Place, bool]:
     guesses = {gap: Place(at.index + gap, at.copy) for gap, at in anchors}
     nearest = min(guesses, key=abs)
     agreeing = [gap for gap, guess in guesses.items() if guess == guesses[nearest]]
-    is_borne_out = min(agreeing) < 0 < max(agreeing) or len(agreeing) == len(guesses) >= MIN_ANCHORS
+    enough = MIN_ANCHORS - (match.probability >= BEYOND_CHANCE and takes_part(member.role))
+    is_borne_out = min(agreeing) < 0 < max(agreeing) or len(agreeing) == len(guesses) >= enough
     if not (is_borne_out or abs(nearest) <= SHORT_GAP):
         return NOWHERE, False
     return guesses[nearest], is_borne_out or abs(nearest) <= SHORT_GAP // 2

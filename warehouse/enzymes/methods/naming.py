@@ -13,7 +13,6 @@ from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.matches import Match
 
 SURE = 0.9  # the probability from which a digit is stated
-WHOLE = 0.75  # the share of a homologue that an alignment must cover to have all of its domains
 
 _SIDE = ("bits", "identity", "count")
 _SEQUENCE = (
@@ -91,13 +90,13 @@ def deepest_sure(numbers: Sequence[Digits], probabilities: np.ndarray) -> list[N
 
 
 def _winner(ballots: Iterable[tuple[Sequence[Digits], float]]) -> Digits:
-    """Digit by digit, the one with the most weight."""
+    """Digit by digit, the one with the most weight; of equals, the one that is listed first."""
     tally: dict[Digits, float] = defaultdict(float)
     for numbers, weight in ballots:
-        for prefix in {n[: depth + 1] for n in numbers for depth in range(len(n))}:
+        for prefix in dict.fromkeys(n[: depth + 1] for n in numbers for depth in range(len(n))):
             tally[prefix] += weight
     best: Digits = ()
-    while children := sorted(prefix for prefix in tally if prefix[:-1] == best):
+    while children := [prefix for prefix in tally if prefix[:-1] == best]:
         best = max(children, key=tally.__getitem__)
     return best
 
@@ -107,60 +106,20 @@ def _supports(numbers: Iterable[Digits], claim: Digits) -> bool:
 
 
 class HomologueVotes:
-    """What the `hits` of one sequence say of the part of it that holds `places`."""
+    """What the `hits` of one sequence say, each by its own `numbers`."""
 
     def __init__(
-        self,
-        homologues: Homologues,
-        hits: np.ndarray,
-        places: Sequence[int],
-        guides: Sequence[Digits],
-        has_other_sites: bool,
+        self, homologues: Homologues, hits: np.ndarray, numbers: list[Sequence[Digits]]
     ) -> None:
-        self.homologues, self.hits = homologues, hits
+        self.homologues, self.hits, self.numbers = homologues, hits, numbers
         self.bits = homologues.hits.bit_score[hits]
         self.ratio = self.bits / self.bits.max(initial=1)
-        self.numbers = [self._numbers_here(hit, places) for hit in hits.tolist()]
-        self._choose_domains(guides, has_other_sites)
+        self._weights = np.exp(8 * self.ratio)
         self._is_enzyme = homologues.is_enzyme[hits]
-        self._is_numbered = np.array(list(map(bool, self.numbers)), bool)
-
-    def _numbers_here(self, hit: int, places: Sequence[int]) -> Sequence[Digits]:
-        """The hit's EC numbers, less those that are known to belong elsewhere in it."""
-        entry = self.homologues.entries[hit]
-        if not entry.residues:
-            return entry.ecs
-        faced = list(zip(self.homologues.residue_places[hit], entry.residues, strict=True))
-        here = [r for place, r in faced if place in places or (place >= 0 and not places)]
-        if here and here[0].ecs and len({residue.site for residue in here}) == 1:
-            return here[0].ecs
-        sites = {residue.site for residue in here}
-        elsewhere = {number for _, r in faced if r.site not in sites for number in r.ecs}
-        is_outside = all(place < 0 for place, _ in faced)
-        if is_outside and not ec.are_unrelated(entry.ecs) and not self._is_whole(hit):
-            return ()
-        return [number for number in entry.ecs if number not in elsewhere]
-
-    def _is_whole(self, hit: int) -> bool:
-        return bool(self.homologues.hits.target_coverage[hit] >= WHOLE)
-
-    def _choose_domains(self, guides: Sequence[Digits], has_other_sites: bool) -> None:
-        """Of a hit's unrelated activities, keep those that plainer evidence puts here."""
-        mixed = [row for row, n in enumerate(self.numbers) if len(n) > 1 and ec.are_unrelated(n)]
-        if not mixed:
-            return
-        is_plain = self.homologues.is_significant[self.hits]
-        is_plain[mixed] = False
-        plain = {number for row in np.flatnonzero(is_plain) for number in self.numbers[row]}
-        for row in mixed:
-            numbers = self.numbers[row]
-            if backed := ec.closest(numbers, guides) or ec.closest(numbers, plain):
-                self.numbers[row] = backed
-            elif has_other_sites or not self._is_whole(self.hits[row]):
-                self.numbers[row] = list(filter(None, [ec.common(numbers)]))
+        self._is_numbered = np.array(list(map(bool, numbers)), bool)
 
     def ballots(self) -> Iterable[tuple[Sequence[Digits], float]]:
-        return zip(self.numbers, np.exp(8 * self.ratio).tolist(), strict=True)
+        return zip(self.numbers, self._weights.tolist(), strict=True)
 
     def features(self, claim: Digits) -> list[float]:
         if not len(self.hits):
@@ -169,7 +128,7 @@ class HomologueVotes:
         agrees = np.array([_supports(numbers, claim) for numbers in self.numbers])
         allows = np.array([any(ec.agree(n, claim) for n in numbers) for numbers in self.numbers])
         rival, inert = self._is_numbered & ~allows, ~self._is_enzyme
-        sharp, broad = np.exp(8 * self.ratio), np.exp(3 * self.ratio)
+        sharp, broad = self._weights, np.exp(3 * self.ratio)
         counted = self._is_numbered | inert
         below = np.array([_supports(numbers, claim[:-1]) for numbers in self.numbers])
         against = [

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from warehouse.enzymes.methods.chains import Coordinates, Place, Protein
 from warehouse.enzymes.methods.changes import lost_residue, removed_side_chains
 from warehouse.enzymes.methods.curated import SAME_PROTEIN, Homologues
-from warehouse.enzymes.methods.matches import Match, Member, left_out_residues
+from warehouse.enzymes.methods.matches import MIN_ANCHORS, Match, Member, left_out_residues
 from warehouse.enzymes.methods.roles import METAL_LIGAND, UNKNOWN_ROLE, takes_part, wanted
 from warehouse.enzymes.methods.site import Residue, Site
 
@@ -28,8 +28,9 @@ def judge(
         for match in filter(None, [shown, *alike]):
             matched = zip(match.template.members, match.residues, strict=True)
             for member, place in [*matched, *left_out_residues(match, atoms)]:
-                if place:
-                    _compare(site, member, place, protein, homologues, is_known)
+                if place and not _is_unseen(member, place, match, atoms):
+                    if is_known or _is_telling(member, match):
+                        _compare(site, member, place, protein, homologues, is_known)
                 elif match is shown and not is_known:
                     _note_absent(site, member)
         if own and site.homologue is not None:
@@ -38,6 +39,18 @@ def judge(
     unresolved = [*_incomplete(site, protein), *(f"{r} is missing" for r in site.missing.values())]
     state = "altered" if altered else "unresolved" if unresolved else "intact"
     return state, list(dict.fromkeys([*altered, *unresolved]))
+
+
+def _is_unseen(member: Member, place: Place, match: Match, atoms: Coordinates) -> bool:
+    """Whether another residue has only slipped into its place, as the chain is broken there."""
+    is_other = place not in match.residues and atoms.parent(place) != member.name
+    return is_other and atoms.is_beside_a_gap(place, 1)
+
+
+def _is_telling(member: Member, match: Match) -> bool:
+    """A residue that only assists varies, so its loss counts only in the template's own kin."""
+    is_kin = match.spacing >= SAME_SPACING and len(match.residues) >= MIN_ANCHORS
+    return is_kin or takes_part(member.role) or member.role == METAL_LIGAND
 
 
 def _compare(

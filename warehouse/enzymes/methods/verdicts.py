@@ -37,13 +37,14 @@ def _names(site: Site, network: Network) -> list[Name]:
 
 
 def _is_news(site: Site, names: list[Name], named: list[tuple[Site, list[Name]]]) -> bool:
-    """A stretch without a site gets a row only for a name that its chain does not yet have."""
+    """A stretch without a site gets a row only for chemistry that its chain does not yet have."""
     if site.residues or site.lead:
         return True
     for other, known in named:
         if other is site:
             return bool(names)
-        if names and other.chain == site.chain and any(n.number == names[-1].number for n in known):
+        is_told = names and any(name.number == names[-1].number[:3] for name in known)
+        if is_told and other.is_confident and other.chain == site.chain:
             return False
     return False
 
@@ -55,7 +56,7 @@ def _row(protein: Protein, homologues: Sequence[Homologues], site: Site, names: 
     is_carried = bool(site.residues)
     if match:
         _add_match(site, match)
-    is_judged = site.is_confident and bool(site.residues)
+    is_judged = bool(site.residues) and not site.is_doubted
     state, changes = judge(site, match, protein, homologues) if is_judged else (None, [])
     listed, atoms = site.listed, protein.atoms
     if site.lead or not is_carried:
@@ -94,7 +95,7 @@ def _row(protein: Protein, homologues: Sequence[Homologues], site: Site, names: 
         }
         row["curated_names"] = {e.ecs[0]: e.name for e in own.entries[::-1] if len(e.ecs) == 1}
     if atoms and listed:
-        whole = list(site.residues) if site.is_confident else listed
+        whole = list(site.residues) if is_judged else listed
         row["ligands"] = ", ".join(map(protein.label, atoms.ligands(whole))) or None
         row["min_plddt"] = atoms.min_plddt(listed)
     return row
@@ -148,7 +149,7 @@ def _add_match(site: Site, match: Match) -> None:
     carried, residues = dict(site.residues), {}
     for member, place in zip(match.template.members, match.residues, strict=True):
         residue = carried.pop(Place(place.index), None) or Residue(None, True, member.is_main_chain)
-        if residue.role is None or (member.role and not member.is_main_chain and not residue.lost):
+        if residue.role is None or (member.role and not member.is_main_chain):
             residue.role = member.role or ("main chain" if residue.is_main_chain else None)
         residue.is_listed = True
         residues[place] = residue

@@ -12,6 +12,7 @@ from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 
 DOMAIN_GAP = 150  # residues between two catalytic ones, beyond which they are of two sites
 
+_EC_NUMBER = re.compile(r"(?<![\d.])[1-7](?:\.(?:n?\d+|-)){1,3}")
 _PURPOSE = re.compile(r"\bfor (.+?)(?: activity|[;.]|$)", re.IGNORECASE)
 _PEPTIDASE = re.compile("protease|proteinase|peptidase")
 
@@ -20,7 +21,8 @@ def current_numbers(
     numbers: Iterable[str | None], nomenclature: Nomenclature
 ) -> tuple[Digits, ...]:
     """Replaced numbers count as their successors."""
-    found = (ec.digits(new) for old in numbers if old for new in nomenclature.current(old.strip()))
+    stated = (match[0] for text in numbers if (match := _EC_NUMBER.search(text or "")))
+    found = (ec.digits(new) for old in stated for new in nomenclature.current(old))
     return tuple(dict.fromkeys(filter(None, found)))
 
 
@@ -41,9 +43,8 @@ def with_sites(
         return tuple(ordered)
     sites: list[tuple[list[Digits], list[CuratedResidue]]] = []
     for residue in ordered:
-        own = ec.closest(numbers, [residue.family_ec]) or _noted(
-            notes.get(residue.position), numbers, nomenclature
-        )
+        noted = _noted(notes.get(residue.position), numbers, nomenclature)
+        own = ec.closest(noted or numbers, [residue.family_ec]) or noted
         site = next((site for site in sites if own and site[0] == own), None)
         if not site and sites and not (own and sites[-1][0]):
             is_near = residue.position - sites[-1][1][-1].position <= DOMAIN_GAP

@@ -13,8 +13,7 @@ from warehouse.enzymes.steps import REFERENCE_STEP
 from warehouse.enzymes.tables import EC_TRANSFERS
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature, shipped_entries
 from warehouse.ingest.formats.templates.families import family_residues
-from warehouse.ingest.tables.sequences import ENZYME_NUMBERS, PROTEINS
-from warehouse.ingest.tables.sites import SITES
+from warehouse.ingest.tables.sequences import ENZYME_NUMBERS
 from warehouse.store import Snapshot, Writer
 
 
@@ -23,8 +22,7 @@ def read_nomenclature(snapshot: Snapshot) -> Nomenclature:
 
 
 def has_curated(snapshot: Snapshot) -> bool:
-    """It is quick, and may be true of a store whose reference turns out empty."""
-    return bool(snapshot.row_count(PROTEINS) or snapshot.row_count(SITES))
+    return bool(len(read_proteins(snapshot, ["accession"], curated=True)) or stored_sites(snapshot))
 
 
 def content(snapshot: Snapshot) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.ids import UNIPROT_ACCESSION
 from warehouse.enzymes.methods.curated import Curated, CuratedResidue
 from warehouse.enzymes.methods.roles import noted_role
 from warehouse.enzymes.reference.activities import current_numbers, with_sites
@@ -21,16 +22,21 @@ _STATUS = ["accession", "entry_name", "origin", "is_reviewed", "ec"]
 
 
 def is_curated(proteins: pa.Table) -> pa.ChunkedArray:
-    """Reviewed entries that say whether they have an EC number. Sequences alone say nothing.
+    """Entries that say whether they have an EC number, unless they are unreviewed.
 
     An export may leave out whether an entry is reviewed, but TrEMBL's entry names give it away.
+    In a table of the user's own ids, an empty cell means unknown, and not a non-enzyme.
     """
-    named_after_itself = pc.equal(
-        pc.replace_substring_regex(proteins["entry_name"], "_.*", ""), proteins["accession"]
+    accession, numbers = proteins["accession"], proteins["ec"]
+    is_trembl = pc.equal(pc.replace_substring_regex(proteins["entry_name"], "_.*", ""), accession)
+    is_stated = pc.or_(
+        pc.match_substring_regex(accession, f"^(?:{UNIPROT_ACCESSION})$"),
+        pc.greater(pc.list_value_length(numbers).fill_null(0), 0),
     )
-    is_reviewed = pc.coalesce(proteins["is_reviewed"], pc.invert(named_after_itself), True)
+    may_be_reviewed = pc.and_(pc.invert(is_trembl.fill_null(False)), is_stated)
     is_annotated = pc.is_in(proteins["origin"], pa.array(["swissprot", "table"]))
-    return pc.and_(pc.and_(is_reviewed, is_annotated), proteins["ec"].is_valid())
+    is_reviewed = pc.coalesce(proteins["is_reviewed"], may_be_reviewed)
+    return pc.and_(pc.and_(is_reviewed, is_annotated), numbers.is_valid())
 
 
 def read_proteins(snapshot: Snapshot, columns: list[str], *, curated: bool) -> pa.Table:

@@ -14,7 +14,7 @@
 
 with in_structures as (
     select
-        structure_id, rank, ec, site_state,
+        structure_id, rank::bigint as rank, ec, site_state,
         unnest(residue_indexes) as residue_index,
         unnest(residue_roles) as role,
         unnest(expected_names) as expected_name,

@@ -96,7 +96,9 @@ def write_hits_report(
     template_ids = templates.rows["template_id"].to_pylist()
     page = Page(
         "Active-site matches",
-        f"{_named(template_ids, 'templates')} against {_named(structure_ids, 'structures')}",
+        f"{_named(template_ids, 'templates')} against {_named(structure_ids, 'structures')}"
+        if template_ids
+        else f"Curated proteins against {_named(structure_ids, 'sequences')}",
         {"matches": len(rows), "structures with a match": rows["structure_id"].n_unique()},
         warnings,
         [Section("Active sites", "", [block])],

@@ -1,5 +1,6 @@
 """What `scan` and `search` share: their options, and the files that they write."""
 
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,6 +21,8 @@ with lazily():
     from warehouse.sites.search import page, superposed
 
 LEARNED_SCORES = [column.name for column in LEARNED if column.type == "double"]
+
+logger = logging.getLogger(__name__)
 
 
 class Request(NamedTuple):
@@ -51,6 +54,8 @@ class Request(NamedTuple):
         """Write the files that were asked for, and return `columns` and any learned scores."""
         if self.superposed:
             folder, matched = Path(self.superposed).expanduser(), rows.drop_nulls("template_id")
+            if unmatched := len(rows) - len(matched):
+                logger.warning("%d rows have no template, and so nothing to superpose", unmatched)
             superposed.write_superposed(folder, self.snapshot, targets, self.templates, matched)
         if self.report:
             page.write_hits_report(

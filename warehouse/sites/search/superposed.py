@@ -132,7 +132,8 @@ def write_superposed(
                 (folder / f"{name}_{part}.cif").write_text(to_mmcif(name, atoms), encoding="utf-8")
         (folder / "view.pml").write_text(_pymol_script(names))
         (folder / "view.cxc").write_text(_chimerax_script(names))
-    logger.info("In %s, run `pymol view.pml` or `chimerax view.cxc`.", folder)
+    if names:
+        logger.info("In %s, run `pymol view.pml` or `chimerax view.cxc`.", folder)
 
 
 def _pymol_script(names: Sequence[str]) -> str:

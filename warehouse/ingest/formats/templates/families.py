@@ -34,6 +34,8 @@ SCHEMA = pa.schema(
 _HOMOLOGUES = "catalytic_residue_homologs_information.json"
 _FAMILY_ECS = "MCSA_EC_mapping.json"
 _SIFTS = "pdb_chain_enzyme.csv"
+# The file gives the coronavirus main protease the number of another domain of its polyprotein.
+_CORRECTED_ECS = {"830": "3.4.22.69"}
 _MAIN_CHAIN = ("main", "main-N", "main-C", "N-term", "C-term")
 
 Chain = tuple[str, str]  # structure id, and the author's chain
@@ -61,7 +63,7 @@ def sifts_enzymes(wanted: Collection[str]) -> dict[Chain, list[tuple[str, str]]]
 
 def _read(data: Path) -> pa.Table:
     families = json.loads((data / _HOMOLOGUES).read_bytes())
-    ecs = json.loads((data / _FAMILY_ECS).read_bytes())
+    ecs = json.loads((data / _FAMILY_ECS).read_bytes()) | _CORRECTED_ECS
     # A chain is listed again for each of its copies in the assembly.
     rows = {
         (int(number), row["structure_id"], row["chain"], row["member"]): row
