@@ -38,10 +38,11 @@ def carried_sites(
             key=lambda witness: witness.hit,
         )
         site.probability = max((r.probability for r in site.residues.values()), default=0.0)
-        if site.probability < LIKELY_SITE and homologues.likeness[best_hit] >= SAME_PROTEIN:
-            _list_whole(site, homologues.is_significant[best_hit])
+        likeness = homologues.likeness[best_hit] * homologues.is_significant[best_hit]
+        if likeness >= SAME_PROTEIN and site.residues:
+            _trust_curators(site)
         if site.probability >= LIKELY_SITE and len(homologues.codes) >= MIN_LENGTH:
-            if homologues.likeness[best_hit] >= CLOSE and homologues.is_significant[best_hit]:
+            if likeness >= CLOSE:
                 _note_missing(site, homologues, best_hit, best.site)
             if protein.atoms:
                 _check_in_space(site, protein.atoms)
@@ -77,12 +78,11 @@ def _add(
             site.families[residue.family] = max(known, site.families.get(residue.family, known))
 
 
-def _list_whole(site: Site, is_significant: bool) -> None:
+def _trust_curators(site: Site) -> None:
     """M-CSA describes sites of which UniProt would list no residue."""
-    if is_significant and site.residues:
-        site.probability = CURATED_SITE
-        for residue in site.residues.values():
-            residue.is_listed = True
+    for residue in site.residues.values() if site.probability < LIKELY_SITE else ():
+        residue.is_listed = True
+    site.probability = max(site.probability, CURATED_SITE)
 
 
 def _note_missing(site: Site, homologues: Homologues, hit: int, number: int) -> None:

@@ -146,7 +146,7 @@ def _covering(homologues: Homologues, places: Sequence[int]) -> np.ndarray:
 def _is_refuted(site: Site, homologues: Homologues, places: Sequence[int]) -> bool:
     """Whether it is a chance match: a close relative does other chemistry, and not there."""
     hits = _covering(homologues, places)
-    if site.residues or not site.lead or site.lead.spacing >= 0.5 or not len(hits):
+    if site.residues or not site.lead or site.lead.is_of_kin or not len(hits):
         return False
     stated = homologues.entries[hits[0]].ecs
     guesses = [number for match in site.matches for number in match.template.ecs]

@@ -14,6 +14,7 @@ from warehouse.enzymes.methods.roles import takes_part
 SHORT_GAP = 8  # residues, over which homologues seldom differ in length
 MIN_ANCHORS = 4  # residues at the template's own spacing, which vouch for the rest
 BEYOND_CHANCE = 0.9  # the probability of a match from which one fewer will do
+SAME_SPACING = 0.7  # the share of exact gaps in a match of the same protein, or nearly
 NOWHERE = Place(-1)
 SAME_SITE = 14.0  # Å between two side chains
 
@@ -55,6 +56,11 @@ class Match:
         """The logarithm, within bounds that the ranker can tell apart."""
         probability = min(max(self.probability, 0.02), 1 - 1e-6)
         return math.log(probability / (1 - probability))
+
+    @property
+    def is_of_kin(self) -> bool:
+        """Whether it is spaced like the template's own protein, and too large for chance."""
+        return self.spacing >= SAME_SPACING and len(self.residues) >= MIN_ANCHORS
 
     @cached_property
     def weight(self) -> float:

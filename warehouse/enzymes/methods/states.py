@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from warehouse.enzymes.methods.chains import Coordinates, Place, Protein
 from warehouse.enzymes.methods.changes import lost_residue, removed_side_chains
 from warehouse.enzymes.methods.curated import SAME_PROTEIN, Homologues
-from warehouse.enzymes.methods.matches import MIN_ANCHORS, Match, Member, left_out_residues
+from warehouse.enzymes.methods.matches import SAME_SPACING, Match, Member, left_out_residues
 from warehouse.enzymes.methods.roles import METAL_LIGAND, UNKNOWN_ROLE, takes_part, wanted
 from warehouse.enzymes.methods.site import Residue, Site
 
 NEIGHBOUR = 8.0  # Å between two side chains, of which one is cut short
 NEIGHBOUR_ROLE = "conserved neighbour"
-SAME_SPACING = 0.7  # of a match whose template is of the same protein, or nearly so
 
 
 def judge(
@@ -49,8 +48,7 @@ def _is_unseen(member: Member, place: Place, match: Match, atoms: Coordinates) -
 
 def _is_telling(member: Member, match: Match) -> bool:
     """A residue that only assists varies, so its loss counts only in the template's own kin."""
-    is_kin = match.spacing >= SAME_SPACING and len(match.residues) >= MIN_ANCHORS
-    return is_kin or takes_part(member.role) or member.role == METAL_LIGAND
+    return match.is_of_kin or takes_part(member.role) or member.role == METAL_LIGAND
 
 
 def _compare(
