@@ -1,6 +1,7 @@
 """The reference as a folder of arrays, which readers map into memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -83,13 +84,20 @@ class Reference:
         )
         for query, hits in zip(queries, found, strict=True):
             spans = zip(starts[hits.target].tolist(), starts[hits.target + 1].tolist(), strict=True)
-            yield Homologues(query, hits, [_DECODER.decode(records.data[a:b]) for a, b in spans])
+            with self._reading():
+                entries = [_DECODER.decode(records.data[start:stop]) for start, stop in spans]
+            yield Homologues(query, hits, entries)
 
     def _load(self, name: str) -> np.ndarray:
         assert self.folder
-        try:
+        with self._reading():
             return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
-        except (OSError, ValueError, EOFError) as error:
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
             raise StoreError(
                 f"{self.folder}: the index cannot be read ({error}); "
                 "delete that folder, and run `warehouse build enzymes`"
