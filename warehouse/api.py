@@ -122,8 +122,9 @@ class Warehouse:
         report
             An HTML file to write the matches to, with 3D views.
         """
+        snapshot = access.searchable(self.store.snapshot())
         options = (top, min_probability, superposed, report)
-        wanted = self._request(self.store.snapshot(), matched.Templates(), *options)
+        wanted = self._request(snapshot, matched.Templates(), *options)
         return scan.scan(wanted, _listed(structures), library, self.store.settings())
 
     @interruptible()
@@ -151,7 +152,7 @@ class Warehouse:
         rank_by
             probability, rmsd or mds; also wmd or dsds, for a stored template with a model.
         """
-        snapshot = access.open_latest(self.store)
+        snapshot = access.searchable(access.open_latest(self.store))
         limits = template_format.LimitOptions(tolerance, max_tolerance, max_rmsd)
         chosen = chosen_templates.find_template(snapshot, template, residues, limits)
         wanted = self._request(snapshot, chosen, top, min_probability, superposed, report)
@@ -160,7 +161,8 @@ class Warehouse:
     @interruptible()
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
         """The text of a Jess file, for a template given as for `search`."""
-        return chosen_templates.jess_text(self.store.snapshot(), template, residues)
+        snapshot = access.searchable(self.store.snapshot())
+        return chosen_templates.jess_text(snapshot, template, residues)
 
     @interruptible()
     def predict(self, *paths: Paths) -> pl.DataFrame:

@@ -99,6 +99,22 @@ def test_sync_keeps_the_answers_current(warehouse, archive, curated, ingest_refe
     ]
 
 
+def test_a_withdrawn_curated_structure_waits_for_build(warehouse, archive, tmp_path):
+    for name in ("1aaa", "2bbb"):
+        archive.release(name, builders.mmcif("1a0j_A"))
+    rows = "".join(f"1aaa,s,F,A,{number},{name},true\n" for number, name in builders.TRIAD)
+    (path := tmp_path / "sites.csv").write_text(builders.SITE_HEADER + rows)
+    warehouse.ingest_sites(path)
+    warehouse.sync(scope="archive")
+    made, query = indexes(warehouse), "select pdb_id, homologue from enzyme_predictions"
+    archive.withdraw("1aaa")
+    warehouse.sync(scope="archive")
+    assert warehouse.sql(query).rows() == [("2bbb", "1aaa:A")] and indexes(warehouse) == made
+    assert warehouse.scan("2bbb")["homologue"].item() == "1aaa:A"
+    warehouse.build("enzymes")
+    assert warehouse.sql(query).is_empty()
+
+
 def test_the_index_is_a_cache(warehouse, curated, fasta, ingest_reference):
     ingest_reference(curated[TRYPSIN])
     path = fasta(query=curated[TRYPSIN]["Sequence"])

@@ -12,6 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from warehouse import StoreError, Warehouse
+from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.mapping.tables import CHAIN_MAPPINGS
 from warehouse.sites.tables import CANDIDATES
 
@@ -126,3 +127,15 @@ def test_templates_whose_source_is_lost_keep_no_positions(old):
     old.repair()
     positions = old.sql("select chain_position from template_atoms")[:, 0]
     assert positions.null_count() == len(positions) > 0
+
+
+def test_scan_and_search_answer_as_after_the_migration_and_leave_the_format_alone(old):
+    def answers():
+        template = old.store.snapshot().read(TEMPLATES)["template_id"][0].as_py()
+        return old.scan("1a0j_A", top=3), old.search(template), old.template(template)
+
+    *before, text = answers()
+    assert old.store.snapshot().format_version == 1 and all(map(len, before))
+    old.sql("from structures")
+    *after, same_text = answers()
+    assert text == same_text and all(map(pl.DataFrame.equals, before, after))

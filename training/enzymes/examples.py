@@ -14,6 +14,7 @@ from warehouse.compute.network import Network
 from warehouse.enzymes.identify import Evidence, of_sequences
 from warehouse.enzymes.methods import carrying, naming
 from warehouse.enzymes.methods.curated import Homologues
+from warehouse.enzymes.methods.domains import WHOLE
 from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.joining import find_sites
 from warehouse.enzymes.reference.index import HIT_LIMITS, Reference
@@ -170,7 +171,9 @@ def name_examples(corpus: Corpus, cases: Iterable[Case], residues: Network) -> p
         for site in find_sites(*evidence, residues):
             for number, features in zip(*site.claims, strict=True) if site.claims else ():
                 rows.append([*features, case.weight, is_right(number, case.numbers or ())])
-    return _frame(rows, naming.FEATURES)
+    # Where two sources disagree about the whole of one protein, there is nothing to learn.
+    is_same = (pl.col("is_same_protein") > 0) & (pl.col("target_coverage") >= WHOLE)
+    return _frame(rows, naming.FEATURES).filter(pl.col("is_positive") | ~is_same)
 
 
 def _frame(rows: list[list], features: Sequence[str]) -> pl.DataFrame:

@@ -71,12 +71,13 @@ class Step:
             return "never built" if has_input else None
         if not snapshot.steps[self.name]:
             return "unfinished"
-        if changed := self._changed(snapshot, settings):
+        if changed := self.changes(snapshot, settings):
             return f"{', '.join(changed)} changed"
         is_lost = self.has_index and not self.index_folder(snapshot, settings).is_dir()
         return "its index is missing" if is_lost else None
 
-    def _changed(self, snapshot: Snapshot, settings: Settings) -> list[str]:
+    def changes(self, snapshot: Snapshot, settings: Settings) -> list[str]:
+        """The inputs and settings that are not as they were at its last run."""
         last, current = snapshot.steps.get(self.name, {}), self.fingerprints(snapshot, settings)
         return [name for name, fingerprint in current.items() if last.get(name) != fingerprint]
 
@@ -85,7 +86,7 @@ class Step:
 
     def index_folder(self, snapshot: Snapshot, settings: Settings) -> Path:
         """Where the index of this snapshot is, or would be."""
-        if self._changed(snapshot, settings):
+        if self.changes(snapshot, settings):
             return index_path(snapshot.root, self._content(snapshot, settings))
         return index_path(snapshot.root, snapshot.steps[self.name]["content"])
 

@@ -14,7 +14,7 @@ from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.build import read_nomenclature
 from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
 from warehouse.enzymes.reference.proteins import read_proteins
-from warehouse.enzymes.steps import PREDICTIONS_STEP, REFERENCE_STEP
+from warehouse.enzymes.steps import PREDICTIONS_STEP, reference_folder
 from warehouse.enzymes.tables import PROTEIN_ENZYMES, STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.tables.sequences import ENZYME_NUMBERS, PROTEINS
@@ -56,7 +56,7 @@ class Task(NamedTuple):
 
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
-    folder = REFERENCE_STEP.index_folder(snapshot, writer.settings)
+    folder = reference_folder(snapshot, writer.settings)
     reference, numbers = Reference(folder), snapshot.only([ENZYME_NUMBERS])
     names = snapshot.read(ENZYME_NUMBERS).sort_by("ec").to_pydict()
     method = hash_values(PREDICTIONS_STEP.version, folder.name, names)

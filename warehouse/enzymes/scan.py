@@ -20,7 +20,7 @@ from warehouse.enzymes.inputs import Inputs, Name, find_inputs
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.build import has_curated, read_nomenclature, write_index
 from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
-from warehouse.enzymes.steps import REFERENCE_STEP
+from warehouse.enzymes.steps import reference_folder
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
@@ -41,15 +41,8 @@ from warehouse.store.settings import Settings
 COLUMNS = (
     *("structure_id", "rank", "enzyme_name", "ec", "ec_probability", "site_state", "changes"),
     *("residues", "roles", "ligands", "chain", "homologue", "homologue_identity", "evidence"),
-    *(
-        "family",
-        "probability",
-        "rmsd",
-        "is_confident",
-        "min_plddt",
-        "other_families",
-        "template_id",
-    ),
+    *("family", "probability", "rmsd", "is_confident", "min_plddt", "other_families"),
+    "template_id",
 )
 NAMES_SHOWN = 50  # of the inputs in which nothing was found
 
@@ -103,7 +96,7 @@ def _reference(snapshot: Snapshot, settings: Settings) -> Iterator[Reference]:
     """The stored index or, since a scan changes nothing in the store, one for this run."""
     if not (snapshot.row_count(PROTEINS) or snapshot.row_count(SITES)):
         yield Reference(None)
-    elif (folder := REFERENCE_STEP.index_folder(snapshot, settings)).is_dir():
+    elif (folder := reference_folder(snapshot, settings)).is_dir():
         yield Reference(folder)
     elif not has_curated(snapshot):
         yield Reference(None)

@@ -6,12 +6,16 @@ from pathlib import Path
 from warehouse.basics.hashing import hash_bytes
 from warehouse.basics.lazy import lazily
 from warehouse.build.step import Step
+from warehouse.enzymes.tables import BUILT_REFERENCE
 from warehouse.ingest.tables.sequences import ENZYME_NUMBERS, PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.mapping.steps import MAPPING_STEP
 from warehouse.sites.steps import PROBABILITIES_STEP
 from warehouse.sites.tables import SITE_PROBABILITIES
+from warehouse.store import Snapshot
+from warehouse.store.indexes import index_path
+from warehouse.store.settings import Settings
 
 with lazily():
     from warehouse.enzymes import predictions
@@ -29,9 +33,19 @@ REFERENCE_STEP = Step(
 PREDICTIONS_STEP = Step(
     "enzyme_predictions",
     predictions,
-    (*REFERENCE_STEP.inputs, SITE_PROBABILITIES),
+    (*REFERENCE_STEP.inputs, BUILT_REFERENCE, SITE_PROBABILITIES),
     after=(PROBABILITIES_STEP, MAPPING_STEP, REFERENCE_STEP),
     version=f"1 {hash_bytes(PARAMETERS.read_bytes())[:12]} {REFERENCE_STEP.version}",
 )
 
 STEPS = (REFERENCE_STEP, PREDICTIONS_STEP)
+
+
+def reference_folder(snapshot: Snapshot, settings: Settings) -> Path:
+    """The index to use, which may not be made yet.
+
+    A change to a curated structure waits for `build`, or most weekly updates would redo all.
+    """
+    if set(REFERENCE_STEP.changes(snapshot, settings)) <= {STRUCTURES.name, TEMPLATES.name}:
+        return index_path(snapshot.root, snapshot.steps[REFERENCE_STEP.name]["content"])
+    return REFERENCE_STEP.index_folder(snapshot, settings)

@@ -57,6 +57,14 @@ PROTEIN_ENZYMES = Table(
     renamed="internal.protein_enzymes",
 )
 
+BUILT_REFERENCE = Table(
+    "built_reference",
+    "One row: the reference as `build` last indexed it.",
+    ("content",),
+    Column("content", "varchar", "The name of its folder among the indexes"),
+    renamed="internal.built_reference",
+)
+
 EC_TRANSFERS = Table(
     "ec_transfers",
     "One row per replaced EC number and number that it has become.",

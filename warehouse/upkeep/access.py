@@ -26,6 +26,11 @@ def reading(store: Store, number: int | None = None) -> Snapshot:
     return snapshot
 
 
+def searchable(snapshot: Snapshot) -> Snapshot:
+    """For commands that read templates, but leave the store's format alone."""
+    return migration.searchable(snapshot) if snapshot.format_version < FORMAT_VERSION else snapshot
+
+
 def open_latest(store: Store) -> Snapshot:
     """As it is, in whatever format."""
     if (latest := store.snapshot()).number == 0:

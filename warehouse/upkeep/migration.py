@@ -75,16 +75,29 @@ def readable(store: Store, number: int | None) -> Snapshot:
             migrate_store(store)
     if (old := store.snapshot(number)).format_version == FORMAT_VERSION:
         return old
+    return _migrated(old, _scratch(old))
+
+
+def searchable(old: Snapshot) -> Snapshot:
+    """With today's templates in temporary files, which is all that `scan` and `search` need."""
+    return _with_todays_templates(old, _scratch(old))
+
+
+def _scratch(snapshot: Snapshot) -> Path:
+    """A folder that lasts as long as `snapshot` is in use."""
     folder = Path(tempfile.mkdtemp(prefix="warehouse-"))
-    weakref.finalize(old.lease, shutil.rmtree, folder, ignore_errors=True)
-    return _migrated(old, folder)
+    weakref.finalize(snapshot.lease, shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 def _migrated(old: Snapshot, folder: Path) -> Snapshot:
     if old.format_version == 1:
         old = _from_format_1(old, folder)
-    new = _with_rows(_without(old, TEMPLATE_ATOMS), folder, TEMPLATE_ATOMS, [_template_atoms(old)])
-    return replace(new, format_version=FORMAT_VERSION)
+    return replace(_with_todays_templates(old, folder), format_version=FORMAT_VERSION)
+
+
+def _with_todays_templates(old: Snapshot, folder: Path) -> Snapshot:
+    return _with_rows(_without(old, TEMPLATE_ATOMS), folder, TEMPLATE_ATOMS, [_template_atoms(old)])
 
 
 def _without(snapshot: Snapshot, table: Table) -> Snapshot:

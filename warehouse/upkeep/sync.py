@@ -11,7 +11,7 @@ import polars as pl
 
 from warehouse.basics.errors import InputError, StoreError, WarehouseError
 from warehouse.build.plan import run_steps
-from warehouse.enzymes.steps import STEPS as ENZYME_STEPS
+from warehouse.enzymes.steps import PREDICTIONS_STEP, REFERENCE_STEP, reference_folder
 from warehouse.ingest.fetching.downloads import downloading
 from warehouse.ingest.fetching.entries import EntryLoader, some_of, stored_releases, why_absent
 from warehouse.ingest.fetching.fetch import SIFTS_FILES, fetch_sifts
@@ -29,7 +29,7 @@ from warehouse.upkeep.access import reading
 from warehouse.upkeep.diff import CHANGES, compare
 
 SCOPES = ("stored", "archive")
-UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP, *ENZYME_STEPS)
+UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP)
 
 Mirror = str | os.PathLike[str] | None
 
@@ -140,6 +140,8 @@ def sync(
     if sifts:
         failures += _refresh_sifts(writer)
     failures += run_steps(writer, UNFITTED_STEPS, jobs)[1]
+    is_indexed = reference_folder(writer.snapshot, writer.settings).is_dir()
+    failures += run_steps(writer, [*[REFERENCE_STEP] * (not is_indexed), PREDICTIONS_STEP], jobs)[1]
 
     changes = compare(before, writer.snapshot)
     if writer.snapshot.steps.get("sync"):

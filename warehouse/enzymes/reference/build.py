@@ -10,7 +10,7 @@ from warehouse.enzymes.reference.index import Reference, write_reference
 from warehouse.enzymes.reference.mcsa import curated_chains, sites_by_protein, stored_sites
 from warehouse.enzymes.reference.proteins import curated_proteins, read_proteins
 from warehouse.enzymes.steps import REFERENCE_STEP
-from warehouse.enzymes.tables import EC_TRANSFERS
+from warehouse.enzymes.tables import BUILT_REFERENCE, EC_TRANSFERS
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature, shipped_entries
 from warehouse.ingest.formats.templates.families import family_residues
 from warehouse.ingest.tables.sequences import ENZYME_NUMBERS
@@ -43,8 +43,9 @@ def run(writer: Writer, jobs: int | None) -> str:
         if new != old
     ]
     writer.overwrite(EC_TRANSFERS, EC_TRANSFERS.from_records(transfers))
-    reference = Reference(REFERENCE_STEP.index_folder(writer.snapshot, writer.settings))
-    return f"{len(reference):,} curated proteins and chains"
+    folder = REFERENCE_STEP.index_folder(writer.snapshot, writer.settings)
+    writer.overwrite(BUILT_REFERENCE, BUILT_REFERENCE.from_records([{"content": folder.name}]))
+    return f"{len(Reference(folder)):,} curated proteins and chains"
 
 
 def write_index(snapshot: Snapshot, folder: Path) -> None:

@@ -15,7 +15,7 @@ from warehouse.compute.homology.sequences import Packed, encode
 from warehouse.enzymes.methods.curated import Curated, Homologues
 
 # Proteins without and with catalytic residues are sought apart, or the first would crowd out all.
-HIT_LIMITS = (20, 12)
+HIT_LIMITS = (28, 12)
 MAX_EVALUE = 100.0  # so weak a hit counts only if it has the catalytic residues in place
 
 TASK_RESIDUES = 150_000  # of the sequences that share one pass over the index
