@@ -89,7 +89,8 @@ def test_lost_probabilities_are_named_and_come_back_without_a_search(store, capl
 
 
 def test_a_model_whose_plddt_alone_is_revised(store, tmp_path):
-    query = "select min_plddt, is_confident from predicted_sites where structure_id ^@ 'AF' limit 1"
+    query = "select min_plddt, is_confident from predicted_sites where rank = 1"
+    query += " and structure_id ^@ 'AF'"
     for plddt in (90, 60):
         model = builders.read()
         for atom in model[0].all():
