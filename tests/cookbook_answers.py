@@ -5,7 +5,10 @@ from types import SimpleNamespace
 
 from builders import TABLES
 
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+
 UROKINASE = "pdb_00004zhl"
+current = Nomenclature().current
 
 
 def grouped(rows, *columns):
@@ -177,7 +180,8 @@ class Answers:
         by_family, against = grouped(self.templates.values(), "family"), []
         for site in self.confident:
             related = [t for name in (site.family, *site.others) for t in by_family[name]]
-            guesses = [ec.split(".") for t in related if t.ec for ec in t.ec.split(",")]
+            numbers = [ec for t in related if t.ec for ec in t.ec.split(",")]
+            guesses = [new.split(".") for ec in numbers for new in current(ec)]
             stated = [set(digits) - {"-"} for digits in zip(*guesses, strict=True)]
             depth = next((n for n, digits in enumerate(stated) if len(digits) > 1), 4) or 1
             agreeing = [
@@ -186,7 +190,8 @@ class Answers:
                     for pair in list(zip(guess, ec.split("."), strict=True))[:depth]
                 )
                 for guess in guesses
-                for ec in site.ec or ()
+                for old in site.ec or ()
+                for ec in current(old)
             ]
             if site.ec and site.template.ec and not any(agreeing):
                 against.append(pick(site, *columns) | {"kind": "ec"})

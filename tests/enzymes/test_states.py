@@ -128,7 +128,9 @@ def test_real_mutants(warehouse, real_data):
         "4zks": ("3.4.21.73", "SER 195 U is ALA"),
     }
     rows = warehouse.scan(real_data / "structures" / f"{name}.pdb.gz" for name in expected)
-    for (number, change), row in zip(expected.values(), rows.to_dicts(), strict=True):
+    for (number, change), row in zip(
+        expected.values(), rows.filter(rank=1).to_dicts(), strict=True
+    ):
         assert (row["ec"], row["site_state"]) == (number, "altered") and change in row["changes"]
 
 
