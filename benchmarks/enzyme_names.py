@@ -12,8 +12,9 @@ import polars as pl
 from benchmarks.best_hit import Hiding, Hit, all_hits
 from benchmarks.common import data_folder, show, work_folder
 from training.enzymes.corpus import NOMENCLATURE, Corpus, is_right, structure_evidence, true_numbers
+from warehouse.basics import ec
 from warehouse.enzymes.identify import Evidence, answers, of_sequences, shipped_networks
-from warehouse.enzymes.methods import ec, naming
+from warehouse.enzymes.methods import naming
 from warehouse.enzymes.methods.joining import find_sites
 from warehouse.enzymes.reference.index import Reference
 

@@ -14,7 +14,6 @@ import polars as pl
 from benchmarks.best_hit import diamond, write_fasta
 from benchmarks.common import Run, data_folder, run_process, run_warehouse, show, work_folder
 from warehouse import Warehouse
-from warehouse.enzymes.methods.curated import SIGNIFICANT
 from warehouse.enzymes.reference.index import Reference
 from warehouse.enzymes.steps import REFERENCE_STEP
 from warehouse.ingest.loading.sequences import read_sequences
@@ -80,7 +79,7 @@ def main(work: Path, fasta: Path) -> None:
     ours = run_warehouse(work / "large", "scan", queries, "-o", work / "rows.csv", cores=1)
     lines = (work / "hits.tsv").read_text().splitlines()
     found = Reference(folder).homologues(proteome["Sequence"].to_list())
-    counts = [int((own.hits.evalue <= SIGNIFICANT).sum()) for own in found]
+    counts = [int(own.is_significant.sum()) for own in found]
     results = [
         ("DIAMOND", *theirs[:2], len({line.split()[0] for line in lines}), len(lines)),
         ("scan", *ours[:2], sum(map(bool, counts)), sum(counts)),

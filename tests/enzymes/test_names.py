@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from warehouse import BatchError
-from warehouse.enzymes.methods import ec
+from warehouse.basics import ec
 from warehouse.enzymes.methods.naming import deepest_sure
 
 TRYPSIN, LYSOZYME, LACTAMASE, POLYPROTEIN = "P35033", "P00720", "P62593", "P04585"

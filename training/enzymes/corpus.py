@@ -8,10 +8,10 @@ import polars as pl
 
 from training.holdout import split_structures
 from warehouse import Warehouse
+from warehouse.basics.ec import Digits
 from warehouse.compute.homology import cluster
 from warehouse.enzymes.families import TemplateFacts
 from warehouse.enzymes.identify import Evidence, of_structures
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.activities import current_numbers
 from warehouse.enzymes.reference.build import index_curated

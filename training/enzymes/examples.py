@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from training.enzymes.corpus import Corpus, is_right, structure_evidence, true_numbers
+from warehouse.basics.ec import Digits
 from warehouse.compute.homology.index import Hits
 from warehouse.compute.network import Network
 from warehouse.enzymes.identify import Evidence, of_sequences
 from warehouse.enzymes.methods import carrying, naming
 from warehouse.enzymes.methods.curated import Homologues
 from warehouse.enzymes.methods.domains import WHOLE
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.joining import find_sites
 from warehouse.enzymes.reference.index import HIT_LIMITS, Reference
 

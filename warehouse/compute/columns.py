@@ -50,6 +50,12 @@ def runs(column: pa.ChunkedArray) -> tuple[list, np.ndarray]:
     return values, np.array([*starts, end], np.int64)
 
 
+def run_slices(column: pa.ChunkedArray) -> dict[str, slice]:
+    """The rows of each value, in a column whose equal values lie together."""
+    values, offsets = runs(column)
+    return {value: slice(offsets[i], offsets[i + 1]) for i, value in enumerate(values)}
+
+
 def offsets_of(counts: np.ndarray) -> np.ndarray:
     """Where each of several runs starts, and where the last one ends."""
     offsets = np.zeros(len(counts) + 1, np.int64)

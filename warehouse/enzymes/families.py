@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from warehouse.basics.residue_labels import WILDCARD_ROLES
-from warehouse.compute.columns import runs
+from warehouse.compute.columns import run_slices
 from warehouse.enzymes.methods.matches import Member, Template
 from warehouse.enzymes.methods.roles import is_by_main_chain, main_role
 from warehouse.enzymes.reference.activities import common_number, current_numbers
@@ -29,7 +29,7 @@ class TemplateFacts:
         self._rows = {
             name: row for row, name in enumerate(templates.rows["template_id"].to_pylist())
         }
-        self._atoms = _slices(templates.atoms, "template_id")
+        self._atoms = run_slices(templates.atoms["template_id"])
         self.of = functools.cache(self._describe)
 
     def _describe(self, template_id: str) -> Template:
@@ -55,15 +55,10 @@ class TemplateFacts:
         )
 
 
-def _slices(rows: pa.Table, column: str) -> dict[str, slice]:
-    names, offsets = runs(rows[column])
-    return {name: slice(offsets[i], offsets[i + 1]) for i, name in enumerate(names)}
-
-
 @functools.cache
 def _families() -> tuple[pa.Table, dict[str, slice]]:
     rows = family_residues()
-    return rows, _slices(rows, "family")
+    return rows, run_slices(rows["family"])
 
 
 @functools.cache

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics import ec
 from warehouse.compute.network import Network
 from warehouse.enzymes.families import TemplateFacts
-from warehouse.enzymes.methods import ec
 from warehouse.enzymes.methods.chains import Place, Protein, from_sequence, from_structures
 from warehouse.enzymes.methods.curated import Homologues
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY, find_sites

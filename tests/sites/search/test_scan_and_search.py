@@ -27,6 +27,7 @@ def test_scan_of_a_file_equals_scan_of_its_id_and_the_stored_view(demo):
     assert_frame_equal(by_id, demo.scan(builders.TRYPSIN, top=5))
     stored = demo.sql("from predicted_sites where structure_id = '1a0j_A' order by rank limit 5")
     shared = ["residues", "probability", "rmsd", "template_id", "wmd", "dsds"]
+    shared += ["structure_id", "rank", "is_confident", "min_plddt", "dsds_probability", "wmd_pints"]
     assert_frame_equal(by_id[shared], stored[shared])
     assert demo.store.snapshot().number == number
 

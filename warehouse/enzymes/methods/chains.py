@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, NAME_OF_LETTER
 from warehouse.basics.residue_labels import chain_label
-from warehouse.compute.columns import encode, positions, runs
+from warehouse.compute.columns import encode, positions, run_slices
 
 LIGAND_REACH = 4.0  # Å between atoms
 PEPTIDE_STEP = 4.3  # Å between the alpha carbons of bonded residues, at most
@@ -180,15 +180,10 @@ def from_sequence(name: str, sequence: str) -> Protein:
 
 def from_structures(residues: pa.Table, atoms: pa.Table) -> Iterator[Protein]:
     """From the rows of some structures, as stored."""
-    own_atoms = dict(_by_structure(atoms))
-    for name, rows in _by_structure(residues):
-        coordinates = Coordinates(rows, own_atoms[name])
+    own_atoms = run_slices(atoms["structure_id"])
+    for name, rows in run_slices(residues["structure_id"]).items():
+        coordinates = Coordinates(residues[rows], atoms[own_atoms[name]])
         yield Protein(name, coordinates.chains, coordinates)
-
-
-def _by_structure(rows: pa.Table) -> Iterator[tuple[str, pa.Table]]:
-    names, offsets = runs(rows["structure_id"])
-    return ((name, rows[offsets[i] : offsets[i + 1]]) for i, name in enumerate(names))
 
 
 def _texts(column: pa.ChunkedArray) -> np.ndarray:

@@ -6,11 +6,11 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
+from warehouse.basics.ec import Digits
 from warehouse.compute.homology.index import GAP, Hits
 from warehouse.compute.homology.sequences import BLOSUM62
-from warehouse.enzymes.methods.ec import Digits
+from warehouse.compute.homology.statistics import MAX_EVALUE
 
-SIGNIFICANT = 1e-3  # an E-value
 POINT_MUTANT = 0.97  # the likeness above which no difference is taken for drift
 SAME_PROTEIN = 0.9  # the likeness above which a difference at the site is taken for a mutation
 CLOSE = 0.5  # the likeness above which homologues seldom differ in chemistry
@@ -55,7 +55,7 @@ class Homologues:
         self.likeness = self.is_same.sum(axis=1) / self.pairs
         self.first = self.is_paired.argmax(axis=1)
         self.last = len(codes) - 1 - self.is_paired[:, ::-1].argmax(axis=1)
-        self.is_significant = hits.evalue <= SIGNIFICANT
+        self.is_significant = hits.evalue <= MAX_EVALUE
         self.is_enzyme = np.array([entry.is_enzyme for entry in entries], bool)
         self._reach = np.maximum.accumulate(hits.facing, axis=1)
 

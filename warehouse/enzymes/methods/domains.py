@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.enzymes.methods import ec
+from warehouse.basics import ec
+from warehouse.basics.ec import Digits
 from warehouse.enzymes.methods.curated import Homologues
-from warehouse.enzymes.methods.ec import Digits
 
 WHOLE = 0.75  # the share of a homologue that an alignment must cover to have all of its domains
 ONE_DOMAIN = 550  # residues of an alignment, beyond which it may span several activities

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from warehouse.basics import ec
 from warehouse.basics.confidence import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
 from warehouse.compute.network import Network
-from warehouse.enzymes.methods import ec
 from warehouse.enzymes.methods.chains import Place, Protein
 from warehouse.enzymes.methods.curated import CLOSE, OVERHANG, POINT_MUTANT, Homologues
 from warehouse.enzymes.methods.domains import Locus, numbers_at

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from warehouse.basics.ec import Digits
 from warehouse.enzymes.methods.chains import Coordinates, Place
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.roles import takes_part
 
 SHORT_GAP = 8  # residues, over which homologues seldom differ in length

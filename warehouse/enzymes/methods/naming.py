@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.enzymes.methods import ec
+from warehouse.basics import ec
+from warehouse.basics.ec import Digits
 from warehouse.enzymes.methods.curated import POINT_MUTANT, Homologues
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.matches import Match
 
 SURE = 0.9  # the probability from which a digit is stated

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from warehouse.basics.confidence import CONFIDENT_PROBABILITY
+from warehouse.basics.ec import Digits
 from warehouse.enzymes.methods.chains import Place
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.enzymes.methods.matches import Match
 from warehouse.enzymes.methods.naming import Claims
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from warehouse.basics import ec
 from warehouse.compute.network import Network
-from warehouse.enzymes.methods import ec
 from warehouse.enzymes.methods.chains import Place, Protein
 from warehouse.enzymes.methods.curated import CLOSE, SAME_PROTEIN, Homologues
 from warehouse.enzymes.methods.matches import Match

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from warehouse.enzymes.methods import ec
+from warehouse.basics import ec
+from warehouse.basics.ec import Digits
 from warehouse.enzymes.methods.curated import CuratedResidue
-from warehouse.enzymes.methods.ec import Digits
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 
 DOMAIN_GAP = 150  # residues between two catalytic ones, beyond which they are of two sites

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from warehouse.basics.chemistry import AMINO_ACIDS
+from warehouse.basics.ec import Digits, shared_depth
 from warehouse.basics.ids import to_pdb_id
 from warehouse.compute.homology.sequences import encode
 from warehouse.enzymes.methods.curated import Curated, CuratedResidue
-from warehouse.enzymes.methods.ec import Digits, shared_depth
 from warehouse.enzymes.methods.roles import METAL_LIGAND, is_by_main_chain, main_role
 from warehouse.enzymes.reference.activities import common_number, with_sites
 from warehouse.enzymes.reference.wild_types import with_wild_types

@@ -1,10 +1,10 @@
 """The EC number of a library template's site, which its chain's other domains may not share."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from warehouse.basics.ec import Digits, common, digits, written
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 
 
@@ -27,7 +27,7 @@ def site_ecs(sites: Sequence[Evidence]) -> list[list[str]]:
     # Homologues often differ in their substrate, which the last level names.
     classes = {family: _shared(ecs)[:3] for family, ecs in known.items()}
     return [
-        ecs or ([_number(levels)] if (levels := classes[site.family]) else [])
+        ecs or ([written(levels)] if (levels := classes[site.family]) else [])
         for site, ecs in zip(sites, own, strict=True)
     ]
 
@@ -35,7 +35,7 @@ def site_ecs(sites: Sequence[Evidence]) -> list[list[str]]:
 def enzyme_name(ecs: Sequence[str], nomenclature: Nomenclature) -> str | None:
     """The names of the numbers or, if none has one, of their nearest classes that do."""
     for depth in range(4, 0, -1):
-        names = (nomenclature.name(_number(_levels(ec)[:depth])) for ec in ecs)
+        names = (nomenclature.name(written(digits(ec)[:depth])) for ec in ecs)
         if joined := "; ".join(dict.fromkeys(filter(None, names))):
             return joined
     return None
@@ -55,7 +55,7 @@ def _own(site: Evidence) -> list[str]:
 
 
 def _most_specific(ecs: Collection[str]) -> list[str]:
-    classes = {_number(_levels(ec)[:n]) for ec in ecs for n in range(len(_levels(ec)))}
+    classes = {written(digits(ec)[:n]) for ec in ecs for n in range(len(digits(ec)))}
     return sorted(set(ecs) - classes)
 
 
@@ -63,15 +63,6 @@ def _is_one_activity(ecs: Sequence[str]) -> bool:
     return len(ecs) == 1 or len(_shared(ecs)) >= 3
 
 
-def _shared(ecs: Collection[str]) -> list[str]:
+def _shared(ecs: Collection[str]) -> Digits:
     """The leading levels that all of `ecs` have in common."""
-    columns = zip(*map(_levels, ecs), strict=False)
-    return [column[0] for column in itertools.takewhile(lambda c: len(set(c)) == 1, columns)]
-
-
-def _levels(ec: str) -> list[str]:
-    return [level for level in ec.split(".") if level != "-"]
-
-
-def _number(levels: Sequence[str]) -> str:
-    return ".".join([*levels, *"-" * (4 - len(levels))])
+    return common(map(digits, ecs)) if ecs else ()
