@@ -16,13 +16,14 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.progress import track
 from warehouse.build.tasks import split_by_size
-from warehouse.compute.columns import with_columns
+from warehouse.compute.columns import encode, flatten, runs, with_columns
 from warehouse.ingest.formats.templates.library import ORIGIN as LIBRARY_ORIGIN
 from warehouse.ingest.formats.templates.sources import Sources
 from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
@@ -173,8 +174,18 @@ def _probabilities(old: Snapshot) -> Iterator[pa.Table]:
         scores = old.read(_OLD_SCORES, ["candidate_id", *names.values()], keys=ids)
         places = pc.index_in(found["candidate_id"], scores["candidate_id"].combine_chunks())
         learned = {name: scores[was].take(places) for name, was in names.items()}
-        scored = described(found, found["probability"], residues)
+        scored = described(found, found["probability"], _plddt(found, residues))
         yield ranked(with_columns(scored, model_id=found["model_id"], **learned), templates)
+
+
+def _plddt(candidates: pa.Table, residues: pa.Table) -> np.ndarray:
+    """Of each residue of each candidate."""
+    first = dict(zip(*runs(residues["structure_id"]), strict=False))
+    owner, ids = encode(candidates["structure_id"])
+    starts = np.array([first.get(name, 0) for name in ids])[owner]
+    counts = pc.list_value_length(candidates["residue_indexes"]).to_numpy()
+    rows = flatten(candidates["residue_indexes"]) + np.repeat(starts, counts)
+    return residues["plddt"].to_numpy()[rows]
 
 
 def _first_assemblies(old: Snapshot) -> pa.Table:

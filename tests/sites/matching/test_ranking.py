@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -27,7 +28,9 @@ def test_against_the_definition(seed):
         }
         for number in range(chance.randint(1, 40))
     ]
-    residues = pa.table({"structure_id": [s for s, _ in plddt], "plddt": list(plddt.values())})
+    residues = np.array(
+        [plddt[r["structure_id"], i] for r in rows for i in r["residue_indexes"]], float
+    )
     given = pa.Table.from_pylist(rows)
     found = ranked(described(given, given["probability"], residues), TEMPLATES).to_pylist()
 

@@ -4,28 +4,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warehouse.compute.jit import allocating, inlined
+from warehouse.compute.jit import inlined, kernel
+from warehouse.compute.search.structure_kernels import Structure
+
+TIE = 1e-9  # Å², in a sum of squared deviations
 
 
 class Hits(NamedTuple):
     """The best assignment so far for each template and set of residues, in a hash table."""
 
-    slots: np.ndarray  # a row of the arrays below, or -1; twice as long, and a power of two
+    slots: np.ndarray  # a row of the current structure, or -1; a power of two, and twice the rows
+    slot: np.ndarray  # this and the rest are per row
     key: np.ndarray
+    structure: np.ndarray
     template: np.ndarray
     squares: np.ndarray  # the sum of squared deviations
     atoms: np.ndarray  # (rows, most atoms), in the template's own order
+    copies: np.ndarray  # of those atoms, once their structure is finished
     used: np.ndarray  # one number: how many rows
 
 
-@allocating
 def empty_hits(capacity: int, most_atoms: int) -> Hits:
     return Hits(
         slots=np.full(2 * capacity, -1, np.int32),
+        slot=np.empty(capacity, np.int32),
         key=np.empty(capacity, np.uint64),
+        structure=np.empty(capacity, np.int32),
         template=np.empty(capacity, np.int32),
         squares=np.empty(capacity),
         atoms=np.zeros((capacity, most_atoms), np.int32),
+        copies=np.empty((capacity, most_atoms), np.int32),
         used=np.zeros(1, np.int64),
     )
 
@@ -72,10 +80,28 @@ def record_hit(
     if hits.slots[slot] < 0:
         if hits.used[0] == len(hits.key):
             return False
-        hits.slots[slot] = hits.used[0]
+        hits.slots[slot], hits.slot[hits.used[0]] = hits.used[0], slot
         hits.used[0] += 1
+    elif squares > hits.squares[hits.slots[slot]] - TIE:
+        # A symmetric site fits in several ways. The order of the search must not choose.
+        for level in range(template.atoms):
+            earlier = hits.atoms[hits.slots[slot], steps[template.first_step + level].atom]
+            if frames[level].atom > earlier:
+                return True
+            if frames[level].atom < earlier:
+                break
     row = hits.slots[slot]
     hits.key[row], hits.template[row], hits.squares[row] = key, template.index, squares
     for level in range(template.atoms):
         hits.atoms[row, steps[template.first_step + level].atom] = frames[level].atom
     return True
+
+
+@kernel
+def close_structure(hits: Hits, first_row: int, index: int, structure: Structure) -> None:
+    """Put the rows of a structure in the batch's terms, and free the slots for the next."""
+    for row in range(first_row, hits.used[0]):
+        hits.slots[hits.slot[row]], hits.structure[row] = -1, index
+        for place, atom in enumerate(hits.atoms[row]):
+            hits.atoms[row, place] = structure.atom_index[atom]
+            hits.copies[row, place] = structure.copy[atom]

@@ -56,6 +56,23 @@ def in_shell(_: Any, points: Any, start: Any, x: Any, y: Any, z: Any, low: Any, 
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Ask for a row of `array` ahead of its use. The row need not exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        indices = [arguments[1], *[arguments[1].type(0)] * (array.ndim - 1)]
+        pointer = cgutils.get_item_pointer(context, builder, array, view, indices)
+        # To be read, kept in every cache, and data rather than code.
+        values = [builder.bitcast(pointer, cgutils.voidptr_t), *map(ir.IntType(32), (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind), values)
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), generate
+
+
+@intrinsic
 def lowest_bit(_: Any, mask: Any) -> Any:
     """The position of the lowest set bit of a mask that is not zero."""
 

@@ -2,7 +2,8 @@
 
 The first atom is the *pivot*: the rarest of the template. Then comes one *anchor* for each other
 residue, those with the fewest expected matches first. Anchors are looked up in *shells*: the atoms
-of one class around the pivot, binned by their distance from it. The remaining atoms can only lie
+of one class around the pivot, with a note of the distances (bins) at which there are any.
+The remaining atoms can only lie
 in residues that the anchors have already chosen.
 """
 
@@ -19,9 +20,9 @@ from warehouse.compute.superposition import squared_distance
 MIN_SEPARATION = 0.5  # Å between two matched atoms
 SLACK = 0.002  # Å, so that single-precision tests never reject what the exact test would pass
 BINS = 32
-SHELL_RADIUS = 16.0  # Å; the few anchors that lie farther out use shells 2, 4, ... times as wide
+SHELL_RADIUS = 12.0  # Å; the few anchors that lie farther out use shells 2, 4, ... times as wide
 SCREENED = 4  # anchors whose bins must be occupied before a template is tried at a pivot
-EAGER_USES = 24  # by a group's templates; a shell with fewer is not worth building for the screen
+EAGER_USES = 6  # by a group's templates; a shell with fewer is not worth building for the screen
 
 STEP = np.dtype(
     [
@@ -54,8 +55,8 @@ TEMPLATE = np.dtype(
 TRIANGLE = np.dtype(
     [
         ("shell", np.int32, 2),
-        ("first_bin", np.uint8, 2),
-        ("last_bin", np.uint8, 2),
+        ("first_step", np.int32),
+        ("first_pair", np.int32),
         ("bounds", np.float32, (3, 2)),  # the template's first three rows
     ]
 )
@@ -147,8 +148,9 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
 
 def _triangles(templates: np.ndarray, anchors: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     triangles = np.zeros(len(templates), TRIANGLE)
-    for field in ("shell", "first_bin", "last_bin"):
-        triangles[field] = anchors[field][:, :2]
+    triangles["shell"] = anchors["shell"][:, :2]
+    for field in ("first_step", "first_pair"):
+        triangles[field] = templates[field]
     # With only two residues, the one anchor stands for both, at no distance from itself.
     has_two = templates["residues"] > 2
     triangles["bounds"] = bounds[templates["first_pair"][:, None] + np.arange(3) * has_two[:, None]]

@@ -2,7 +2,6 @@
 
 import string
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +11,8 @@ from warehouse.basics.hashing import hash_bytes
 from warehouse.compute.columns import encode, list_array, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search.hits import mix
+from warehouse.compute.search.matches import Matches
 from warehouse.compute.search.scores import score_matches
-from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.search.structures import StructureBatch
 from warehouse.compute.search.templates import TemplateSet
 
@@ -22,44 +21,20 @@ _ID_START = ord("c")
 _ID_LENGTH = 12  # the longest text that DuckDB holds inline, which makes joins fast
 
 
-class Matches(NamedTuple):
-    structure: np.ndarray  # per match: index in the batch
-    template: np.ndarray
-    position: np.ndarray  # this and the rest are per atom, match after match
-    atom_index: np.ndarray
-    symmetry_copy: np.ndarray
-
-    @classmethod
-    def of(
-        cls,
-        index: int,
-        structure: Structure,
-        atom_count: np.ndarray,
-        template: np.ndarray,
-        atoms: np.ndarray,
-    ) -> "Matches":
-        """From `atoms`, which has a padded row for each match in one structure."""
-        flat = atoms[np.arange(atoms.shape[1]) < atom_count[template, None]]
-        columns = (structure.position, structure.atom_index, structure.symmetry_copy)
-        owner = np.full(len(template), index, np.int32)
-        return cls(owner, template, *(column[flat] for column in columns))
-
-
-def candidate_rows(
-    templates: TemplateSet, batch: StructureBatch, parts: Sequence[Matches]
-) -> pa.Table:
-    matches = Matches(*map(np.concatenate, zip(*parts, strict=True)))
-    scores = score_matches(templates, matches.template, matches.position)
+def candidate_rows(templates: TemplateSet, batch: StructureBatch, matches: Matches) -> pa.Table:
     atom_count = templates.atom_count[matches.template]
     residue_count = templates.residue_count[matches.template]
+    is_atom = np.arange(matches.atoms.shape[1]) < atom_count[:, None]
+    owner = np.repeat(matches.structure, atom_count)
+    atoms = matches.atoms[is_atom] + batch.atom_offsets[owner]
+    sites = batch.positions(atoms, matches.copies[is_atom])
+    scores = score_matches(templates, matches.template, sites)
 
-    # Each matched residue is known by the first of its atoms in the template.
-    leading = np.empty(residue_count.sum(), np.int64)
-    _leading_atoms(templates.offsets, templates.residue, matches.template, residue_count, leading)
+    residues = matches.residues(templates, batch)
+    rows, leading, copy = (column[residues.row >= 0] for column in residues)
     structure = np.repeat(matches.structure, residue_count)
-    atoms = matches.atom_index[leading] + batch.atom_offsets[structure]
-    copies = matches.symmetry_copy[leading]
-    labels, residue_keys = _describe_residues(batch, structure, atoms, copies)
+    copies = np.append(batch.columns.copy_number, np.int32(1))[copy]  # `OWN` picks the 1
+    labels, residue_keys = _describe_residues(batch, structure, rows, leading, copies)
 
     used, template_code = np.unique(matches.template, return_inverse=True)
     template_ids = templates.ids.take(used)
@@ -83,18 +58,23 @@ def candidate_rows(
             "deviations": list_array(scores.deviations, atom_count),
             "dali_scores": list_array(scores.dali_scores, atom_count * (atom_count - 1) // 2),
             "coordinates": list_array(scores.coordinates.ravel(), 3 * atom_count),
-            "atom_indexes": list_array(matches.atom_index, atom_count),
-            "residue_indexes": list_array(batch.residue_index[atoms], residue_count),
+            "atom_indexes": list_array(batch.stored_indexes(owner, atoms)[0], atom_count),
+            "residue_indexes": list_array(
+                batch.stored_indexes(structure, leading)[1], residue_count
+            ),
             "symmetry_copies": list_array(copies, residue_count),
         }
     )
 
 
 def _describe_residues(
-    batch: StructureBatch, structure: np.ndarray, atoms: np.ndarray, copies: np.ndarray
+    batch: StructureBatch,
+    structure: np.ndarray,
+    rows: np.ndarray,
+    atoms: np.ndarray,
+    copies: np.ndarray,
 ) -> tuple[pa.Array, np.ndarray]:
     """For the residue of each atom: a label such as `HIS 57 A`, and numbers that identify it."""
-    rows = batch.first_residue[structure] + batch.residue_index[atoms]
     names = pa.array([kind.residue_name for kind in batch.kinds]).take(batch.kind[atoms])
     number = batch.residues["residue_number"].to_numpy()[rows]
     code, codes = encode(batch.residues["insertion_code"].take(rows))
@@ -124,23 +104,6 @@ def _hashes(names: Sequence[str | None], salt: str) -> np.ndarray:
     return np.array(
         [int(hash_bytes(f"{salt}{name}".encode())[:16], 16) for name in names], np.uint64
     )
-
-
-@kernel
-def _leading_atoms(
-    offsets: np.ndarray,
-    residue: np.ndarray,
-    template: np.ndarray,
-    residue_count: np.ndarray,
-    leading: np.ndarray,
-) -> None:
-    first_atom = first_residue = 0
-    for match in range(len(template)):
-        start, stop = offsets[template[match]], offsets[template[match] + 1]
-        for atom in range(stop - 1, start - 1, -1):
-            leading[first_residue + residue[atom]] = first_atom + atom - start
-        first_atom += stop - start
-        first_residue += residue_count[match]
 
 
 @kernel

@@ -9,7 +9,8 @@ from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
 
-FEW_POINTS = 192  # testing so many is quicker than looking them up in the grid
+FEW_POINTS = 480  # testing so many is quicker than looking them up in the grid
+BLOCK = 2 * LANES
 _BLOCK = 3 * LANES
 
 
@@ -21,7 +22,7 @@ class Points(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """The atoms of each anchor class, sorted by the cube that they lie in."""
+    """The atoms of each class of pivots and anchors, sorted by the cube that they lie in."""
 
     starts: np.ndarray  # (classes, cubes + 1), into the points
     shape: np.ndarray
@@ -33,10 +34,10 @@ class Shells(NamedTuple):
     """The shells around the current pivot, each built when it is first needed."""
 
     pivot: np.ndarray  # the atom that each was last built around
-    starts: np.ndarray  # (shells, BINS + 1), into the points
+    start: np.ndarray  # into the points
+    stop: np.ndarray
     occupied: np.ndarray  # a bit per bin; one more entry, for no shell, has them all
     end: np.ndarray  # one number: the first free point
-    found: np.ndarray  # scratch: (point, bin)
 
 
 @allocating
@@ -47,7 +48,7 @@ def index_structure(
     shape, sizes = np.empty(3, np.int64), np.zeros(class_count, np.int64)
     corner = np.empty(3)
     side = _measure(structure, offsets, classes, corner, shape, sizes)
-    # Python's own sum and max: loading a kernel that has NumPy's would import SciPy.
+    # Python's own sum: loading a kernel that has NumPy's would import SciPy.
     end, shell_count = len(structure.kind) + sum(sizes), len(plan.shell_class)
     size = end + sum(sizes[plan.shell_class]) + _BLOCK
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
@@ -56,10 +57,10 @@ def index_structure(
     _fill_grid(structure, offsets, classes, corner, points, grid)
     shells = Shells(
         np.full(shell_count, -1, np.int32),
-        np.empty((shell_count, BINS + 1), np.int32),
+        np.empty(shell_count, np.int32),
+        np.empty(shell_count, np.int32),
         np.full(shell_count + 1, 0xFFFFFFFF, np.uint32),
         np.zeros(1, np.int64),
-        np.empty((max(sizes) + 1, 2), np.int32),
     )
     return points, grid, shells
 
@@ -152,17 +153,23 @@ def first_lanes(count: int) -> int:
 
 
 @inlined
-def _collect(
-    xyz: np.ndarray,
-    first: int,
-    stop: int,
-    centre: tuple[float, float, float],
-    radius: float,
-    found: np.ndarray,
-    count: int,
+def in_block(
+    xyz: np.ndarray, start: int, stop: int, x: float, y: float, z: float, low: float, high: float
 ) -> int:
-    """Add those of these points that lie within `radius` to the `count` in `found`."""
-    x, y, z = centre
+    """`in_shell` for the next `BLOCK` points before `stop`. Each loop's end is hard to predict."""
+    mask = 0
+    for lane in range(0, BLOCK, LANES):
+        mask |= in_shell(xyz, start + lane, x, y, z, low, high) << lane
+    return mask & ((1 << min(stop - start, BLOCK)) - 1)
+
+
+@inlined
+def _collect(
+    points: Points, first: int, stop: int, pivot: int, radius: float, end: int
+) -> tuple[int, int]:
+    """Copy to `end` those of these points that lie within `radius`. Returns the end and bins."""
+    xyz, occupied = points.xyz, 0
+    x, y, z = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
     per_angstrom = np.float32(BINS / radius)
     for start in range(first, stop, _BLOCK):  # the end of each loop over bits is hard to predict
         mask = 0
@@ -173,10 +180,10 @@ def _collect(
             point = unsigned(start + lowest_bit(mask))
             mask &= mask - 1
             u, v, w = xyz[0, point] - x, xyz[1, point] - y, xyz[2, point] - z
-            bin_ = min(int(np.sqrt(u * u + v * v + w * w) * per_angstrom), BINS - 1)
-            found[unsigned(count), 0], found[unsigned(count), 1] = point, bin_
-            count += 1
-    return count
+            occupied |= 1 << min(int(np.sqrt(u * u + v * v + w * w) * per_angstrom), BINS - 1)
+            _copy_point(points, point, unsigned(end))
+            end += 1
+    return end, occupied
 
 
 @kernel
@@ -189,33 +196,19 @@ def build_shell(
     grid: Grid,
     shells: Shells,
 ) -> None:
-    """Copy the atoms of a class within `radius` of `pivot` to free points, nearest bin first."""
-    xyz, starts, found = points.xyz, shells.starts, shells.found
-    centre = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
-    for bin_ in range(BINS + 1):
-        starts[shell, bin_] = 0
-    first, stop = grid.starts[atom_class, 0], grid.starts[atom_class, -1]
-    if stop - first <= FEW_POINTS:
-        count = _collect(xyz, first, stop, centre, radius, found, 0)
+    """Copy the atoms of a class within `radius` of `pivot` to free points."""
+    shell, starts, pivot = unsigned(shell), grid.starts[unsigned(atom_class)], unsigned(pivot)
+    end = shells.start[shell] = shells.end[0]
+    if starts[-1] - starts[0] <= FEW_POINTS:
+        end, occupied = _collect(points, starts[0], starts[-1], pivot, radius, end)
     else:
-        count = 0
-        first_y, stop_y = _span(centre[1], radius, grid, 1)
-        first_z, stop_z = _span(centre[2], radius, grid, 2)
-        for i in range(*_span(centre[0], radius, grid, 0)):
+        xyz, occupied = points.xyz, 0
+        first_y, stop_y = _span(xyz[1, pivot], radius, grid, 1)
+        first_z, stop_z = _span(xyz[2, pivot], radius, grid, 2)
+        for i in range(*_span(xyz[0, pivot], radius, grid, 0)):
             for j in range(first_y, stop_y):
-                column = grid.starts[atom_class, (i * grid.shape[1] + j) * grid.shape[2] :]
-                count = _collect(xyz, column[first_z], column[stop_z], centre, radius, found, count)
-    occupied = 0
-    for entry in range(count):
-        own = unsigned(found[entry, 1])
-        starts[shell, own] += 1
-        occupied |= 1 << own
-    end = shells.end[0]
-    for bin_ in range(BINS + 1):
-        end += starts[shell, bin_]
-        starts[shell, bin_] = end
-    for entry in range(count):
-        own = unsigned(found[entry, 1])
-        starts[shell, own] -= 1
-        _copy_point(points, unsigned(found[entry, 0]), unsigned(starts[shell, own]))
-    shells.pivot[shell], shells.occupied[shell], shells.end[0] = pivot, occupied, end
+                column = starts[(i * grid.shape[1] + j) * grid.shape[2] :]
+                end, bins = _collect(points, column[first_z], column[stop_z], pivot, radius, end)
+                occupied |= bins
+    shells.pivot[shell], shells.occupied[shell] = pivot, occupied
+    shells.stop[shell] = shells.end[0] = end

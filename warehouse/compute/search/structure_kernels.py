@@ -5,6 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import allocating, inlined, kernel, unsigned
+from warehouse.compute.superposition import Vector
+
+OWN = -1  # in place of a symmetry copy
+CENTRE_STEP = 10  # thousandths of an Å
 
 
 class Structure(NamedTuple):
@@ -15,8 +19,8 @@ class Structure(NamedTuple):
     altloc: np.ndarray  # 0 where there is none
     residue: np.ndarray  # rises from 0
     own_count: int  # of the atoms that are not copies
-    atom_index: np.ndarray  # the stored atom that each atom is, or is a copy of
-    symmetry_copy: np.ndarray
+    atom_index: np.ndarray  # the batch's atom that each is, or is a copy of, from the structure's
+    copy: np.ndarray  # index into the batch's copies, or `OWN`
 
 
 class Columns(NamedTuple):
@@ -36,6 +40,20 @@ class Columns(NamedTuple):
     copy_chain: np.ndarray  # per symmetry copy of a chain
     copy_number: np.ndarray
     copy_motion: np.ndarray  # (copies, 3, 4)
+
+
+class Centres(NamedTuple):
+    """Every residue of some structures, in the files' order."""
+
+    offsets: np.ndarray  # of each structure
+    position: np.ndarray  # (residues, 3), in whole `CENTRE_STEP`s
+    parent: np.ndarray  # index into `AMINO_ACIDS`, or -1
+    chain: np.ndarray
+
+    @classmethod
+    def blank(cls, offsets: np.ndarray) -> "Centres":
+        count = offsets[-1]
+        return cls(offsets, np.empty((count, 3)), *np.empty((2, count), np.int32))
 
 
 @kernel
@@ -118,24 +136,20 @@ def _gather_atoms(columns: Columns, index: int, chosen: np.ndarray, structure: S
         atom = chosen[place]
         residue += residue_index[atom] != previous
         previous = residue_index[atom]
-        _describe(structure, place, columns, first, atom, residue, 1)
-        for axis, values in enumerate((columns.x, columns.y, columns.z)):
-            # Files give three decimals, which single precision holds only nearly.
-            position[place, axis] = np.rint(np.float64(values[first + atom]) * 1000) / 1000
+        _describe(structure, place, columns, first, atom, residue, OWN)
+        position[place, 0], position[place, 1], position[place, 2] = _at(columns, first + atom, OWN)
     place = own
     for copy in range(columns.copy_offsets[index], columns.copy_offsets[index + 1]):
-        motion, previous = columns.copy_motion[copy], -1
+        previous = -1
         for source in range(own):
             atom = chosen[source]
             if chain[residue_index[atom]] != columns.copy_chain[copy]:
                 continue
             residue += residue_index[atom] != previous
             previous = residue_index[atom]
-            _describe(structure, place, columns, first, atom, residue, columns.copy_number[copy])
-            x, y, z = position[source, 0], position[source, 1], position[source, 2]
-            for axis in range(3):
-                turned = motion[axis, 0] * x + motion[axis, 1] * y + motion[axis, 2] * z
-                position[place, axis] = turned + motion[axis, 3]
+            _describe(structure, place, columns, first, atom, residue, copy)
+            x, y, z = _at(columns, first + atom, copy)
+            position[place, 0], position[place, 1], position[place, 2] = x, y, z
             place += 1
 
 
@@ -147,10 +161,62 @@ def _describe(
     first: int,
     atom: int,
     residue: int,
-    symmetry_copy: int,
+    copy: int,
 ) -> None:
     structure.kind[place] = columns.kind[first + atom]
     structure.altloc[place] = columns.altloc_label[columns.altloc[first + atom]]
     structure.residue[place] = residue
     structure.atom_index[place] = atom
-    structure.symmetry_copy[place] = symmetry_copy
+    structure.copy[place] = copy
+
+
+@inlined
+def thousandths(coordinate: float) -> float:
+    """Files give three decimals, which single precision holds only nearly."""
+    return np.rint(np.float64(coordinate) * 1000)
+
+
+@inlined
+def moved(motions: np.ndarray, copy: int, x: float, y: float, z: float) -> Vector:
+    m = motions[copy]
+    return (
+        m[0, 0] * x + m[0, 1] * y + m[0, 2] * z + m[0, 3],
+        m[1, 0] * x + m[1, 1] * y + m[1, 2] * z + m[1, 3],
+        m[2, 0] * x + m[2, 1] * y + m[2, 2] * z + m[2, 3],
+    )
+
+
+@inlined
+def _at(columns: Columns, atom: int, copy: int) -> Vector:
+    x, y, z = columns.x[atom], columns.y[atom], columns.z[atom]
+    own = thousandths(x) / 1000, thousandths(y) / 1000, thousandths(z) / 1000
+    return own if copy == OWN else moved(columns.copy_motion, copy, *own)
+
+
+@kernel
+def place_atoms(columns: Columns, atoms: np.ndarray, copies: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(atoms)):
+        out[row, 0], out[row, 1], out[row, 2] = _at(columns, atoms[row], copies[row])
+
+
+@kernel
+def find_centres(
+    columns: Columns, structures: np.ndarray, weight: np.ndarray, parent: np.ndarray, found: Centres
+) -> None:
+    """Fill in `found`, given the `weight` and the `parent` of each kind of atom."""
+    for place, index in enumerate(structures):
+        atom, stop = columns.atom_offsets[index], columns.atom_offsets[index + 1]
+        while atom < stop:
+            residue = columns.residue_index[atom]
+            row = found.offsets[place] + residue
+            found.parent[row] = parent[columns.kind[atom]]
+            found.chain[row] = columns.chain[columns.first_residue[index] + residue]
+            total = x = y = z = 0.0
+            while atom < stop and columns.residue_index[atom] == residue:
+                share = weight[columns.kind[atom]]
+                x += share * thousandths(columns.x[atom])
+                y += share * thousandths(columns.y[atom])
+                z += share * thousandths(columns.z[atom])
+                total, atom = total + share, atom + 1
+            for axis, value in enumerate((x, y, z)):
+                found.position[row, axis] = np.rint(value / (total * CENTRE_STEP))

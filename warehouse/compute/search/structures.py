@@ -1,17 +1,23 @@
 """Structures as arrays."""
 
+import functools
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
 from warehouse.compute.columns import decode_rows, encode, flatten, offsets_of, runs
 from warehouse.compute.search.matching import AtomKind
 from warehouse.compute.search.structure_kernels import (
+    Centres,
     Columns,
-    Structure,
+    find_centres,
     number_kinds,
-    read_structure,
+    place_atoms,
 )
+
+PARENT_CODES = {name: code for code, name in enumerate(AMINO_ACIDS)}
 
 # The columns that a `StructureBatch` needs, by table.
 SEARCHED_COLUMNS = {
@@ -29,20 +35,25 @@ SEARCHED_COLUMNS = {
 
 
 class StructureBatch:
-    """Rows of `atoms`, `residues` and `symmetry_copies` for the same structures, as stored."""
+    """Rows of `atoms`, `residues` and `symmetry_copies` for the same structures, as stored.
+
+    Atoms and residues are known by their rows here. A subclass may hold only some of each
+    structure's, so the methods below translate to and from the stored `atom_index` and
+    `residue_index`.
+    """
 
     def __init__(self, atoms: pa.Table, residues: pa.Table, copies: pa.Table) -> None:
         self.ids, self.atom_offsets = runs(atoms["structure_id"])
         names, offsets = runs(residues["structure_id"])
         order = {name: place for place, name in enumerate(names)}
         places = np.array([order[name] for name in self.ids], np.intp)
-        self.first_residue, self._residue_count = offsets[places], np.diff(offsets)[places]
+        self.first_residue, self.residue_count = offsets[places], np.diff(offsets)[places]
         self.residues = residues
-        self.residue_index = _fixed(atoms["residue_index"].to_numpy())
+        self.residue_index = read_only(atoms["residue_index"].to_numpy())
         self.chain, self.chains = encode(residues["chain"])
         self.kind = np.empty(atoms.num_rows, np.int32)
         altloc, altlocs = encode(atoms["altloc"])
-        x, y, z = (_fixed(atoms[axis].to_numpy()) for axis in "xyz")
+        x, y, z = (read_only(atoms[axis].to_numpy()) for axis in "xyz")
         self.columns = Columns(
             atom_offsets=self.atom_offsets,
             first_residue=self.first_residue,
@@ -50,16 +61,49 @@ class StructureBatch:
             y=y,
             z=z,
             kind=self.kind,
-            altloc=_fixed(altloc),
+            altloc=read_only(altloc),
             altloc_label=np.array([ord(label or "\0") for label in altlocs], np.int32),
             residue_index=self.residue_index,
-            chain=_fixed(self.chain),
+            chain=read_only(self.chain),
             **self._arrange(copies),
         )
         self.kinds = self._number_kinds(atoms)
 
-    def structure(self, index: int) -> Structure:
-        return read_structure(self.columns, int(index), np.ones(len(self.kinds), bool))
+    def stored_indexes(self, structure: np.ndarray, atoms: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The `atom_index` and the `residue_index` of these atoms."""
+        return (atoms - self.atom_offsets[structure]).astype(np.int32), self.residue_index[atoms]
+
+    def locate(self, candidates: pa.Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The structure, the `residue_index` and the row of each residue of these `candidates`."""
+        lists = candidates["residue_indexes"]
+        owner = pc.index_in(candidates["structure_id"].cast(pa.string()), pa.array(self.ids))
+        structure = np.repeat(owner.to_numpy(), pc.list_value_length(lists).to_numpy())
+        residue_index = flatten(lists)
+        return structure, residue_index, self.residue_rows(structure, residue_index)
+
+    def residue_rows(self, structure: np.ndarray, residue_index: np.ndarray) -> np.ndarray:
+        return self.first_residue[structure] + residue_index
+
+    def rows_of_atoms(self, structure: np.ndarray, atoms: np.ndarray) -> np.ndarray:
+        """The rows of their residues."""
+        return self.first_residue[structure] + self.residue_index[atoms]
+
+    def positions(self, atoms: np.ndarray, copies: np.ndarray) -> np.ndarray:
+        found = np.empty((len(atoms), 3))
+        place_atoms(self.columns, atoms, copies, found)
+        return found
+
+    def centres(self, structures: np.ndarray) -> Centres:
+        """A residue lies at its side chain's centre, or at its main chain's if it has no other."""
+        found = Centres.blank(offsets_of(self.residue_count[structures]))
+        find_centres(self.columns, structures, *self._weights_and_parents, found)
+        return found
+
+    @functools.cached_property
+    def _weights_and_parents(self) -> tuple[np.ndarray, np.ndarray]:
+        weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1.0 for kind in self.kinds])
+        weight[[kind.element in HYDROGENS for kind in self.kinds]] = 1e-9
+        return weight, np.array([PARENT_CODES.get(k.parent_name or "", -1) for k in self.kinds])
 
     def namesakes(self, structure: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For residues in these structures: how many earlier ones have their chain and number.
@@ -67,7 +111,7 @@ class StructureBatch:
         Archive files have none.
         """
         owners = np.unique(structure)
-        first, counts = self.first_residue[owners], self._residue_count[owners]
+        first, counts = self.first_residue[owners], self.residue_count[owners]
         starts = offsets_of(counts)[:-1]
         places = np.arange(counts.sum())
         others = places + np.repeat(first - starts, counts)
@@ -98,7 +142,7 @@ class StructureBatch:
         codes, values = zip(
             *map(encode, [*fields, atoms["atom_name"], atoms["element"]]), strict=True
         )
-        codes, sizes = tuple(map(_fixed, codes)), tuple(map(len, values))
+        codes, sizes = tuple(map(read_only, codes)), tuple(map(len, values))
         keys, count = np.empty(2**11, np.int64), -1
         while count < 0:
             keys = np.empty(8 * len(keys), np.int64)
@@ -107,7 +151,7 @@ class StructureBatch:
         return [AtomKind(*row) for row in decode_rows(keys[:count], values)]
 
 
-def _fixed(values: np.ndarray) -> np.ndarray:
-    """Read-only, as Arrow's own arrays are, so that a kernel is compiled for one type only."""
+def read_only(values: np.ndarray) -> np.ndarray:
+    """As Arrow's own arrays are, so that a kernel is compiled for one type only."""
     values.flags.writeable = False
     return values

@@ -1,15 +1,15 @@
-"""Go through a batch's structures without returning to Python for those that have no match."""
+"""Go through a batch's structures and return to Python only with many matches."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from warehouse.compute.jit import allocating
-from warehouse.compute.search.hits import Hits, empty_hits
+from warehouse.compute.search.hits import Hits, close_structure
 from warehouse.compute.search.plan import Plan
 from warehouse.compute.search.shells import index_structure
-from warehouse.compute.search.structure_kernels import Columns, Structure, read_structure
-from warehouse.compute.search.walk import DONE, TABLE_FULL, Lookup, Scratch, find_hits
+from warehouse.compute.search.structure_kernels import Columns, read_structure
+from warehouse.compute.search.walk import DONE, Lookup, Scratch, find_hits
 
 
 class Kinds(NamedTuple):
@@ -23,27 +23,24 @@ class Kinds(NamedTuple):
 
 
 @allocating
-def next_with_hits(
+def sweep(
     columns: Columns,
-    index: int,
+    first: int,
     kinds: Kinds,
     plan: Plan,
     scratch: Scratch,
-    max_hits: int,
+    hits: Hits,
     max_steps: int,
-) -> tuple[int, Structure, Hits, int, int]:
-    """Search from structure `index` on, until one has hits, fails, or is the last.
+) -> tuple[int, int, int]:
+    """Search from structure `first` on, until one fails or `hits` is half full.
 
-    Returns its index, atoms and hits, and then what `find_hits` does.
+    Returns the first structure that is not in `hits`, and what `find_hits` does.
     """
-    capacity = 0
-    while True:
+    for index in range(first, len(columns.first_residue)):
+        first_row = hits.used[0]
+        if 2 * first_row > len(hits.key):
+            return index, DONE, -1
         structure = read_structure(columns, index, kinds.is_wanted)
-        if capacity == 0:
-            capacity = 1
-            while capacity < min(len(structure.kind) // 2, max_hits):
-                capacity *= 2
-        hits, status, culprit = empty_hits(capacity, len(scratch.frames)), DONE, -1
         if structure.own_count:
             lookup = Lookup(kinds.accepts, kinds.branch, _residue_offsets(structure.residue))
             points, grid, shells = index_structure(
@@ -52,12 +49,11 @@ def next_with_hits(
             status, culprit = find_hits(
                 structure, plan, lookup, points, grid, shells, scratch, hits, max_steps
             )
-        if status == TABLE_FULL and capacity < max_hits:
-            capacity = min(capacity * 8, max_hits)
-        elif status != DONE or hits.used[0] or index == len(columns.first_residue) - 1:
-            return index, structure, hits, status, culprit
-        else:
-            index, capacity = index + 1, 0
+            if status != DONE:
+                hits.used[0] = first_row
+                return index, status, culprit
+            close_structure(hits, first_row, index, structure)
+    return len(columns.first_residue), DONE, -1
 
 
 @allocating

@@ -1,5 +1,6 @@
 """Templates as arrays."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,9 +59,23 @@ class TemplateSet:
             chain_position=_chain_positions(atoms, offsets),
         )
 
-    @property
+    @functools.cached_property
     def atom_count(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    @functools.cached_property
+    def first_atoms(self) -> np.ndarray:
+        """The first atom of each residue, template after template."""
+        starts = np.repeat(offsets_of(self.residue_count)[:-1], self.atom_count)
+        return np.unique(starts + self.residue, return_index=True)[1]
+
+    @functools.cached_property
+    def leading(self) -> np.ndarray:
+        """The same as places in each template, in rows that are padded with -1."""
+        places = np.full((len(self.ids), self.residue_count.max(initial=0)), -1)
+        within = self.first_atoms - np.repeat(self.offsets[:-1], self.residue_count)
+        places[np.arange(places.shape[1]) < self.residue_count[:, None]] = within
+        return places
 
 
 def _chain_positions(atoms: pa.Table, offsets: np.ndarray) -> np.ndarray:

@@ -5,10 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import inlined, kernel, unsigned
-from warehouse.compute.search.hits import Hits, find_slot, hit_key, record_hit
-from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
+from warehouse.compute.search.hits import TIE, Hits, find_slot, hit_key, record_hit
+from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit, prefetch
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
-from warehouse.compute.search.shells import Grid, Points, Shells, build_shell, first_lanes
+from warehouse.compute.search.shells import (
+    BLOCK,
+    Grid,
+    Points,
+    Shells,
+    build_shell,
+    first_lanes,
+    in_block,
+)
 from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.superposition import least_squares, moments, must_exceed, squared_distance
 
@@ -57,29 +65,40 @@ def find_hits(
 ) -> tuple[int, int]:
     """Fill `hits`. Returns a status and, unless that is `DONE`, the template that it concerns."""
     occupied, screened = shells.occupied, scratch.screened
-    for pivot in range(structure.own_count):
-        shells.end[0] = grid.end
-        for group in range(len(plan.group_class)):
-            if not lookup.accepts[structure.kind[pivot], plan.group_class[group]]:
+    # Group by group, so that its templates stay in the processor's cache.
+    for group, atom_class in enumerate(plan.group_class):
+        shells.pivot[:] = -1
+        eager = plan.group_shells[
+            plan.group_shell_offsets[group] : plan.group_shell_offsets[group + 1]
+        ]
+        first, stop = plan.group_offsets[group], plan.group_offsets[group + 1]
+        for point in range(grid.starts[atom_class, 0], grid.starts[atom_class, -1]):
+            pivot = points.atom[point]
+            if pivot >= structure.own_count:
                 continue
-            for entry in range(
-                plan.group_shell_offsets[group], plan.group_shell_offsets[group + 1]
-            ):
-                _need_shell(plan.group_shells[entry], pivot, plan, points, grid, shells)
+            shells.end[0] = grid.end
+            for shell in eager:
+                _need_shell(shell, pivot, plan, points, grid, shells)
             count = 0
-            for index in range(plan.group_offsets[group], plan.group_offsets[group + 1]):
+            for index in range(unsigned(first), unsigned(stop)):
                 passes = True
                 for level in range(SCREENED):
                     shell = unsigned(plan.screen_shell[index, level])
                     passes &= (occupied[shell] & plan.screen_bins[index, level]) != 0
-                screened[count] = index
+                screened[unsigned(count)] = index
                 count += passes
-            for entry in range(count):
-                if not _has_triangle(
-                    plan.triangles[screened[entry]], pivot, plan, points, grid, shells
-                ):
-                    continue
-                template = plan.templates[screened[entry]]
+            tried, count = screened[:count], 0
+            for index in tried:
+                triangle = plan.triangles[unsigned(index)]
+                if _has_triangle(triangle, pivot, plan, points, grid, shells):
+                    screened[unsigned(count)], count = index, count + 1
+                    # A library's plan is too large for the cache, and the walk would wait for it.
+                    prefetch(plan.templates, index)
+                    for line in range(2):
+                        prefetch(plan.steps, triangle.first_step + 4 * line)
+                        prefetch(plan.bounds, triangle.first_pair + 8 * line)
+            for index in screened[:count]:
+                template = plan.templates[index]
                 status = _walk(
                     template,
                     pivot,
@@ -101,10 +120,13 @@ def find_hits(
 @inlined
 def _need_shell(
     shell: int, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
-) -> None:
+) -> tuple[int, int]:
+    """Its first point, and the end of its points."""
+    shell = unsigned(shell)
     if shells.pivot[shell] != pivot:
         atom_class, radius = plan.shell_class[shell], plan.shell_radius[shell]
         build_shell(shell, atom_class, radius, pivot, points, grid, shells)
+    return shells.start[shell], shells.stop[shell]
 
 
 @inlined
@@ -112,25 +134,21 @@ def _has_triangle(
     triangle: np.record, pivot: int, plan: Plan, points: Points, grid: Grid, shells: Shells
 ) -> bool:
     """Whether the first two anchors can be placed. Most cannot; this tells in few branches."""
-    xyz, starts, bounds = points.xyz, shells.starts, triangle.bounds
-    near, far = triangle.shell[0], triangle.shell[1]
-    _need_shell(near, pivot, plan, points, grid, shells)
-    first, stop = starts[near, triangle.first_bin[0]], starts[near, triangle.last_bin[0] + 1]
-    if first == stop:
-        return False
-    _need_shell(far, pivot, plan, points, grid, shells)
-    start, end = starts[far, triangle.first_bin[1]], starts[far, triangle.last_bin[1] + 1]
+    xyz, bounds = points.xyz, triangle.bounds
+    u, v, w = xyz[0, unsigned(pivot)], xyz[1, unsigned(pivot)], xyz[2, unsigned(pivot)]
+    first, stop = _need_shell(triangle.shell[0], pivot, plan, points, grid, shells)
+    start, end = _need_shell(triangle.shell[1], pivot, plan, points, grid, shells)
     found = 0
-    while True:
-        mask = first_lanes(end - start) & in_shell(
-            xyz, start, xyz[0, pivot], xyz[1, pivot], xyz[2, pivot], bounds[1, 0], bounds[1, 1]
-        )
-        for point in range(unsigned(first), unsigned(stop)):
-            x, y, z = xyz[0, point], xyz[1, point], xyz[2, point]
-            found |= mask & in_shell(xyz, start, x, y, z, bounds[2, 0], bounds[2, 1])
-        start += LANES
-        if start >= end:
-            return found != 0
+    for near in range(first, stop, BLOCK):
+        nears = in_block(xyz, near, stop, u, v, w, bounds[0, 0], bounds[0, 1])
+        for far in range(start, end, BLOCK):
+            fars, left = in_block(xyz, far, end, u, v, w, bounds[1, 0], bounds[1, 1]), nears
+            while left:
+                point = unsigned(near + lowest_bit(left))
+                left &= left - 1
+                x, y, z = xyz[0, point], xyz[1, point], xyz[2, point]
+                found |= fars & in_block(xyz, far, end, x, y, z, bounds[2, 0], bounds[2, 1])
+    return found != 0
 
 
 @inlined
@@ -153,7 +171,7 @@ def _walk(
     frames[0].start, frames[0].stop, frames[0].mask = pivot, pivot + 1, 1
     level, slot, key, bound = 0, 0, np.uint64(0), template.max_squares
     while level >= 0:
-        frame, step = frames[level], steps[first + level]
+        frame, step = frames[unsigned(level)], steps[unsigned(first + level)]
         if frame.mask == 0:
             frame.start += LANES
             if frame.start < frame.stop:
@@ -161,9 +179,9 @@ def _walk(
             else:
                 level -= 1
             continue
-        point = frame.start + lowest_bit(frame.mask)
+        point = unsigned(frame.start + lowest_bit(frame.mask))
         frame.mask &= frame.mask - 1
-        atom = points.atom[point]
+        atom = unsigned(points.atom[point])
         if not _may_place(atom, level, anchors, first, steps, frames, structure, lookup):
             continue
         frame.x, frame.y, frame.z = points.xyz[0, point], points.xyz[1, point], points.xyz[2, point]
@@ -183,21 +201,20 @@ def _walk(
                     for axis in range(3):
                         scratch.site[placed, axis] = structure.position[frames[placed].atom, axis]
                 sums, _, _ = moments(scratch.site, plan.position[first:], scratch.ones, level + 1)
-                if must_exceed(sums, bound):  # more atoms can only add to the deviations
+                if must_exceed(sums, bound + TIE):  # more atoms can only add to the deviations
                     continue
                 if level == last:
                     if _is_within_tolerance(template, plan, scratch.site):
-                        bound = least_squares(sums)
-                        if not record_hit(hits, slot, key, bound, template, steps, frames):
+                        squares = least_squares(sums)
+                        if not record_hit(hits, slot, key, squares, template, steps, frames):
                             return TABLE_FULL
+                        bound = hits.squares[hits.slots[slot]]
                     continue
 
         level += 1
-        frame, step = frames[level], steps[first + level]
+        frame, step = frames[unsigned(level)], steps[unsigned(first + level)]
         if level < anchors:
-            _need_shell(step.shell, pivot, plan, points, grid, shells)
-            frame.start = shells.starts[step.shell, step.first_bin]
-            frame.stop = shells.starts[step.shell, step.last_bin + 1]
+            frame.start, frame.stop = _need_shell(step.shell, pivot, plan, points, grid, shells)
         else:
             residue = frames[step.anchor].residue
             frame.start, frame.stop = (
@@ -213,14 +230,12 @@ def _fitting(
     template: np.record, level: int, frames: np.ndarray, bounds: np.ndarray, xyz: np.ndarray
 ) -> int:
     """Which of a frame's next 16 points lie at the right distance from every placed atom."""
-    start = frames[level].start
-    mask = first_lanes(frames[level].stop - start)
-    row = template.first_pair + level * (level - 1) // 2
+    start = frames[unsigned(level)].start
+    mask = first_lanes(frames[unsigned(level)].stop - start)
+    first_row = template.first_pair + (level * (level - 1) >> 1)
     for earlier in range(level):
-        at = frames[earlier]
-        mask &= in_shell(
-            xyz, start, at.x, at.y, at.z, bounds[row + earlier, 0], bounds[row + earlier, 1]
-        )
+        at, row = frames[earlier], unsigned(first_row + earlier)
+        mask &= in_shell(xyz, start, at.x, at.y, at.z, bounds[row, 0], bounds[row, 1])
     return mask
 
 
@@ -236,7 +251,7 @@ def _may_place(
     lookup: Lookup,
 ) -> bool:
     """Note `atom` in its frame, and apply the rules that are not about distances."""
-    frame, step = frames[level], steps[first + level]
+    frame, step = frames[unsigned(level)], steps[unsigned(first + level)]
     frame.atom, frame.conformer = atom, structure.altloc[atom]
     if level < anchors:
         frame.residue = structure.residue[atom]

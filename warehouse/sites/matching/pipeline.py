@@ -58,8 +58,9 @@ class Matcher:
         """Their rows of `site_probabilities`, but for what `ranked` adds."""
         ranker = shipped_ranker()
         probability = pa.array(ranker.probabilities(self._describer.features(candidates)))
+        *_, rows = self._batch.locate(candidates)
         return with_columns(
-            described(candidates, probability, self._batch.residues),
+            described(candidates, probability, self._batch.residues["plddt"].take(rows).to_numpy()),
             model_id=pa.repeat(ranker.model_id, len(candidates)),
             **learned_scores(self._searcher.templates, self._models, candidates),
         )

@@ -14,7 +14,6 @@ from warehouse.compute.columns import (
     list_array,
     offsets_of,
     run_offsets,
-    runs,
     with_columns,
 )
 from warehouse.sites.tables import COPIED, SITE_PROBABILITIES
@@ -22,15 +21,11 @@ from warehouse.sites.tables import COPIED, SITE_PROBABILITIES
 IDENTITY = ("structure_id", "candidate_id", "template_id", *COPIED)
 
 
-def described(candidates: pa.Table, probability: pa.Array, residues: pa.Table) -> pa.Table:
-    """The start of rows of `site_probabilities`. `residues` are their structures', with pLDDT."""
+def described(candidates: pa.Table, probability: pa.Array, residue_plddt: np.ndarray) -> pa.Table:
+    """The start of rows of `site_probabilities`. `residue_plddt` has all their residues'."""
     structure, ids = encode(candidates["structure_id"])
-    plddt = np.full(len(candidates), np.nan, np.float32)
-    if len(candidates) and residues["plddt"].null_count < len(residues):
-        first = dict(zip(*runs(residues["structure_id"]), strict=False))
-        indexes, counts = _members(candidates)
-        indexes += np.repeat(np.array([first.get(name, 0) for name in ids])[structure], counts)
-        plddt = np.fmin.reduceat(residues["plddt"].to_numpy()[indexes], offsets_of(counts)[:-1])
+    counts = pc.list_value_length(candidates["residue_indexes"]).to_numpy()
+    plddt = np.fmin.reduceat(residue_plddt, offsets_of(counts)[:-1])
     is_likely = np.asarray(probability) >= CONFIDENT_PROBABILITY
     return with_columns(
         candidates.select(IDENTITY),

@@ -8,10 +8,14 @@ import itertools
 
 import numpy as np
 
-from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
+from warehouse.basics.chemistry import AMINO_ACIDS
 from warehouse.compute.columns import run_offsets
-from warehouse.compute.jit import kernel
+from warehouse.compute.jit import inlined, kernel, unsigned
 from warehouse.compute.search import StructureBatch
+from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
+from warehouse.compute.search.shells import first_lanes
+from warehouse.compute.search.slabs import SLABS, Points, arrange, within_reach
+from warehouse.compute.search.structure_kernels import CENTRE_STEP, Centres, Columns, moved
 
 RADII = (7.0, 10.0, 14.0, 20.0)  # Å
 GROUPS = ("H", "C", "DE", "KR", "G", "WY", "STNQ", "AVILMFP")  # counted within the second radius
@@ -24,10 +28,13 @@ ENVIRONMENT = (
     *(f"is_{group}" for group in GROUPS),
 )
 
-_GROUP_OF = {
-    name: next(index for index, group in enumerate(GROUPS) if acid.letter in group)
-    for name, acid in AMINO_ACIDS.items()
-}
+RESIDUES_AT_A_TIME = 50_000  # few enough to stay in the processor's cache
+
+_GROUP_OF = np.array(
+    [[acid.letter in group for group in GROUPS].index(True) for acid in AMINO_ACIDS.values()]
+)
+_LOPSIDEDNESS, _CENTRALITY = map(ENVIRONMENT.index, ("lopsidedness", "centrality"))
+_STEP = CENTRE_STEP / 1000  # Å
 
 
 class Environments:
@@ -35,91 +42,145 @@ class Environments:
 
     def __init__(self, batch: StructureBatch) -> None:
         self._batch = batch
-        self._group = np.array([_GROUP_OF.get(kind.parent_name or "", -1) for kind in batch.kinds])
-        # A residue is placed at its side chain's centre, or at its main chain's if it has no other.
-        self._weight = np.array([1e-3 if kind.name in MAIN_CHAIN else 1 for kind in batch.kinds])
-        self._weight[[kind.element in HYDROGENS for kind in batch.kinds]] = 1e-9
         self._values = np.zeros((batch.residues.num_rows, len(ENVIRONMENT)), np.float32)
         self._is_known = np.zeros(batch.residues.num_rows, bool)
 
-    def of(self, structure: np.ndarray, residue_row: np.ndarray) -> np.ndarray:
-        """For rows of the batch's residues, which lie in these of its structures."""
-        is_new = ~self._is_known[residue_row]
-        rows, first = np.unique(residue_row[is_new], return_index=True)
-        owners = structure[is_new][first]
-        for start, stop in itertools.pairwise(run_offsets(owners)):
-            self._values[rows[start:stop]] = self._describe(owners[start], rows[start:stop])
-        self._is_known[rows] = True
-        return self._values[residue_row]
+    def of(self, structure: np.ndarray, residue_index: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """For residues of these structures, which have these rows in the batch."""
+        new = np.flatnonzero(~self._is_known[row])
+        new = new[np.unique(row[new], return_index=True)[1]]
+        self._values[row[new]] = self._describe(structure[new], residue_index[new])
+        self._is_known[row] = True
+        return self._values[row]
 
-    def _describe(self, index: int, rows: np.ndarray) -> np.ndarray:
-        structure = self._batch.structure(index)
-        first_row = self._batch.first_residue[index]
-        wanted, own = rows - first_row, structure.residue[structure.own_count - 1] + 1
-        starts = run_offsets(structure.residue)[:-1]
-        weights = self._weight[structure.kind]
-        centres = np.add.reduceat(structure.position * weights[:, None], starts)
-        centres /= np.add.reduceat(weights, starts)[:, None]
-        groups = self._group[structure.kind[starts]]
-
-        axis = int(np.ptp(centres, axis=0).argmax())
-        order = np.flatnonzero(groups >= 0)
-        order = order[np.argsort(centres[order, axis])]
-        found = np.zeros((len(rows), len(ENVIRONMENT)), np.float32)
-        neighbours = np.ascontiguousarray(centres[order].T)
-        _count_neighbours(centres[wanted], neighbours, groups[order], axis, found)
-        chain = self._batch.chain[first_row : first_row + own]
-        found[:, ENVIRONMENT.index("centrality") :] = np.column_stack(
-            [
-                _centrality(centres[:own], chain, groups[:own] >= 0)[wanted],
-                groups[wanted, None] == np.arange(len(GROUPS)),
-            ]
-        )
+    def _describe(self, owner: np.ndarray, residue_index: np.ndarray) -> np.ndarray:
+        batch, offsets = self._batch, run_offsets(owner)
+        structures = owner[offsets[:-1]].astype(np.int64)
+        found = np.zeros((len(owner), len(ENVIRONMENT)), np.float32)
+        chains, slabs = np.zeros((len(batch.chains), 5)), np.zeros(1, SLABS)
+        points = Points.blank(3, 2**14)
+        parts = run_offsets(np.cumsum(batch.residue_count[structures]) // RESIDUES_AT_A_TIME)
+        for start, stop in itertools.pairwise(parts.tolist()):
+            centres = batch.centres(structures[start:stop])
+            wanted = structures[start:stop], offsets[start : stop + 1], residue_index
+            while not _describe_all(batch.columns, centres, *wanted, points, slabs, chains, found):
+                points = Points.blank(3, 8 * len(points.label))
         return found
 
 
-def _centrality(centres: np.ndarray, chain: np.ndarray, is_protein: np.ndarray) -> np.ndarray:
-    """The distance from the middle of the residue's chain, in radii of gyration."""
-    weights = is_protein + 1e-9
-    sizes = np.maximum(np.bincount(chain, weights), 1e-9)
-    middles = (
-        np.column_stack([np.bincount(chain, weights * axis) for axis in centres.T]) / sizes[:, None]
-    )
-    squares = ((centres - middles[chain]) ** 2).sum(axis=1)
-    return np.sqrt(squares / (np.bincount(chain, weights * squares) / sizes + 1)[chain])
-
-
 @kernel
+def _describe_all(
+    columns: Columns,
+    centres: Centres,
+    structures: np.ndarray,
+    offsets: np.ndarray,
+    residue_index: np.ndarray,
+    points: Points,
+    slabs: np.ndarray,
+    chains: np.ndarray,
+    found: np.ndarray,
+) -> bool:
+    """Fill in each structure's rows of `found`. False if `points` is too small."""
+    for place, index in enumerate(structures):
+        first, stop = centres.offsets[place], centres.offsets[place + 1]
+        count = _protein_residues(columns, index, centres, first, stop, points)
+        if count < 0:
+            return False
+        arrange(points, 0, count, slabs[0])
+        _sum_chains(centres, first, stop, chains)
+        for row in range(offsets[place], offsets[place + 1]):
+            residue = first + residue_index[row]
+            found[row] = 0
+            x, y, z = _relative(centres, residue, first)
+            _count_neighbours(
+                (np.float32(x), np.float32(y), np.float32(z)), points, slabs[0], found[row]
+            )
+            # The distance from the middle of the residue's chain, in radii of gyration.
+            size, u, v, w, squares = chains[centres.chain[residue]]
+            u, v, w = u / size, v / size, w / size
+            gyration = max(squares / size - u * u - v * v - w * w, 0) + 1
+            square = (x - u) ** 2 + (y - v) ** 2 + (z - w) ** 2
+            found[row, _CENTRALITY] = np.sqrt(square / gyration)
+            if centres.parent[residue] >= 0:
+                found[row, _CENTRALITY + 1 + _GROUP_OF[centres.parent[residue]]] = 1
+    return True
+
+
+@inlined
+def _relative(centres: Centres, residue: int, first: int) -> tuple[float, float, float]:
+    """In Å from the structure's first residue, where single precision is enough."""
+    at, origin = centres.position[unsigned(residue)], centres.position[first]
+    return (at[0] - origin[0]) * _STEP, (at[1] - origin[1]) * _STEP, (at[2] - origin[2]) * _STEP
+
+
+@inlined
+def _protein_residues(
+    columns: Columns, index: int, centres: Centres, first: int, stop: int, points: Points
+) -> int:
+    """Make them and their copies the `points`. Returns their number, or -1 if it is too large."""
+    count, xyz, room = 0, points.values, len(points.label) - LANES
+    origin = centres.position[first]
+    u, v, w = origin[0] * _STEP, origin[1] * _STEP, origin[2] * _STEP
+    first_copy = columns.copy_offsets[index]
+    for copy in range(first_copy - 1, columns.copy_offsets[index + 1]):
+        is_copy = copy >= first_copy
+        for residue in range(unsigned(first), unsigned(stop)):
+            parent = centres.parent[residue]
+            if parent < 0 or (is_copy and centres.chain[residue] != columns.copy_chain[copy]):
+                continue
+            if count == room:
+                return -1
+            x, y, z = _relative(centres, residue, first)
+            if is_copy:
+                x, y, z = moved(columns.copy_motion, copy, x + u, y + v, z + w)
+                x, y, z = x - u, y - v, z - w
+            point = unsigned(count)
+            xyz[0, point], xyz[1, point], xyz[2, point], points.label[point] = x, y, z, parent
+            count += 1
+    return count
+
+
+@inlined
+def _sum_chains(centres: Centres, first: int, stop: int, chains: np.ndarray) -> None:
+    """For each chain: its size, and the sums of its protein's x, y, z and squared distances."""
+    for residue in range(unsigned(first), unsigned(stop)):
+        if residue == first or centres.chain[residue] != centres.chain[residue - 1]:
+            chains[centres.chain[residue]] = 0
+    residue = first
+    while residue < stop:
+        chain = centres.chain[residue]
+        size = u = v = w = squares = 0.0
+        while residue < stop and centres.chain[unsigned(residue)] == chain:
+            weight = (centres.parent[unsigned(residue)] >= 0) + 1e-9
+            x, y, z = _relative(centres, residue, first)
+            size, u, v, w = size + weight, u + weight * x, v + weight * y, w + weight * z
+            squares += weight * (x * x + y * y + z * z)
+            residue += 1
+        for column, total in enumerate((size, u, v, w, squares)):
+            chains[chain, column] += total
+
+
+@inlined
 def _count_neighbours(
-    centres: np.ndarray, neighbours: np.ndarray, groups: np.ndarray, axis: int, found: np.ndarray
+    at: tuple[float, float, float], points: Points, slabs: np.record, found: np.ndarray
 ) -> None:
-    """`neighbours`, of shape (3, n), are sorted along `axis`, so a slab holds all near ones."""
-    reach = RADII[-1]
-    for residue in range(len(centres)):
-        x, y, z = centres[residue, 0], centres[residue, 1], centres[residue, 2]
-        low, high = 0, neighbours.shape[1]
-        while low < high:
-            middle = (low + high) // 2
-            if neighbours[axis, middle] < centres[residue, axis] - reach:
-                low = middle + 1
-            else:
-                high = middle
-        sum_x = sum_y = sum_z = 0.0
-        first = second = third = fourth = 0
-        for other in range(low, neighbours.shape[1]):
-            if neighbours[axis, other] > centres[residue, axis] + reach:
-                break
-            u, v, w = neighbours[0, other] - x, neighbours[1, other] - y, neighbours[2, other] - z
+    (x, y, z), xyz, reach = at, points.values, RADII[-1]
+    sum_x = sum_y = sum_z = 0.0
+    first = second = third = fourth = 0
+    low, high = within_reach(slabs, at, reach + 0.01)
+    for start in range(low, high, LANES):
+        mask = first_lanes(high - start) & in_shell(xyz, start, x, y, z, 0, reach * reach)
+        while mask:
+            other = unsigned(start + lowest_bit(mask))
+            mask &= mask - 1
+            u, v, w = xyz[0, other] - x, xyz[1, other] - y, xyz[2, other] - z
             square = u * u + v * v + w * w
-            is_near = square < reach * reach
-            sum_x, sum_y, sum_z = sum_x + is_near * u, sum_y + is_near * v, sum_z + is_near * w
+            sum_x, sum_y, sum_z = sum_x + u, sum_y + v, sum_z + w
+            first += square < RADII[0] ** 2
+            second += square < RADII[1] ** 2
             third += square < RADII[2] ** 2
-            fourth += is_near
-            if square < RADII[1] ** 2:
-                first += square < RADII[0] ** 2
-                second += 1
-                found[residue, len(RADII) + groups[other]] += square > 0.01
-        found[residue, 0], found[residue, 1] = first, second
-        found[residue, 2], found[residue, 3] = third, fourth
-        offset = np.sqrt(sum_x * sum_x + sum_y * sum_y + sum_z * sum_z)
-        found[residue, len(RADII) + len(GROUPS)] = offset / max(fourth, 1)
+            fourth += 1
+            group = unsigned(len(RADII) + _GROUP_OF[unsigned(points.label[other])])
+            found[group] += (square < RADII[1] ** 2) & (square > 0.01)
+    found[0], found[1], found[2], found[3] = first, second, third, fourth
+    found[_LOPSIDEDNESS] = np.sqrt(sum_x * sum_x + sum_y * sum_y + sum_z * sum_z) / max(fourth, 1)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from warehouse.basics.chemistry import AMINO_ACIDS
 from warehouse.compute.columns import flatten, offsets_of
@@ -35,7 +34,7 @@ class Describer:
 
     def __init__(self, templates: TemplateSet, batch: StructureBatch) -> None:
         self._templates, self._batch = templates, batch
-        self._first_atom = _first_atoms(templates)
+        self._first_atom = templates.first_atoms
         self._residue_offsets = offsets_of(templates.residue_count)
         self._of_template = _describe_templates(templates, self._first_atom, self._residue_offsets)
         self._environments = Environments(batch)
@@ -46,10 +45,7 @@ class Describer:
         matches = Matches.from_rows(rows, templates)
         counts = templates.residue_count[matches.template]
         offsets = offsets_of(counts)
-        ids = rows["structure_id"].cast(pa.string())
-        structure = np.repeat(pc.index_in(ids, pa.array(batch.ids)).to_numpy(), counts)
-        residue = flatten(rows["residue_indexes"])
-        residue_row = residue + batch.first_residue[structure]
+        structure, residue, residue_row = batch.locate(rows)
         chain = batch.chain[residue_row] + (flatten(rows["symmetry_copies"]).astype(np.int64) << 32)
 
         features = np.empty((rows.num_rows, len(FEATURES)), np.float32)
@@ -67,16 +63,10 @@ class Describer:
         cut_from = templates.chain[self._first_atom], templates.chain_position[self._first_atom]
         starts = self._residue_offsets[matches.template]
         _describe_sequence(starts, *cut_from, offsets, chain, residue, sequence)
-        around = self._environments.of(structure, residue_row)
+        around = self._environments.of(structure, residue, residue_row)
         environment[:] = np.add.reduceat(around, offsets[:-1]) / counts[:, None]
         least[:, 0] = np.minimum.reduceat(around[:, ENVIRONMENT.index("within_14")], offsets[:-1])
         return features
-
-
-def _first_atoms(templates: TemplateSet) -> np.ndarray:
-    """One atom for each residue of each template."""
-    starts = np.repeat(offsets_of(templates.residue_count)[:-1], templates.atom_count)
-    return np.unique(starts + templates.residue, return_index=True)[1]
 
 
 def _describe_templates(
