@@ -64,6 +64,16 @@ def mutated(structure, number, name="ALA"):
     return structure
 
 
+def in_reverse(structure):
+    """The same atoms, in a chain that runs the other way."""
+    chain = gemmi.Chain("A")
+    for number, residue in enumerate(reversed(structure[0][0]), start=1):
+        chain.add_residue(residue).seqid = gemmi.SeqId(number, " ")
+    del structure[0][0]
+    structure[0].add_chain(chain)
+    return structure
+
+
 def move(part, matrix, shift):
     """Apply a motion to a model, a chain or a residue."""
     for item in part:

@@ -108,7 +108,7 @@ class Server(ThreadingHTTPServer):
     def settings(self):
         """Every address, so that no test can reach a real host."""
         names = ("pdb_archive", "uniprot_api", "uniprot_files", "alphafold_api", "mcsa", "sifts")
-        lines = [f'{name} = "{self.url}"' for name in (*names, "enzyme")]
+        lines = [f'{name} = "{self.url}"' for name in (*names, "cath", "enzyme")]
         lines.append(f'aaindex = "{self.url}aaindex1"')
         return "\n".join(["[sources]", *lines, "backoff = 0", "retries = 3", ""])
 

@@ -47,7 +47,7 @@ with lazily():
     from warehouse.quaternary import predict
     from warehouse.report import overview, page
     from warehouse.sites.matching import templates as matched
-    from warehouse.sites.search import command, request
+    from warehouse.sites.search import check, command, request
     from warehouse.sites.search import templates as chosen_templates
     from warehouse.sql import guide
     from warehouse.upkeep import demo, diff, export, log, repair, status, sync, vacuum, verify
@@ -136,9 +136,10 @@ class Warehouse:
         tolerance: float | None = None,
         max_tolerance: float | None = None,
         max_rmsd: float | None = None,
+        missing: int = 0,
         top: int | None = None,
         min_probability: float | None = None,
-        rank_by: str = "probability",
+        rank_by: str = "evalue",
         superposed: PathLike | None = None,
         report: PathLike | None = None,
     ) -> pl.DataFrame:
@@ -149,14 +150,36 @@ class Warehouse:
         template
             A stored template's id, a Jess file, or a structure (stored, or a file) to cut
             `residues` from. `"1acb: HIS 57 E, SER 195 E"` gives both at once.
+        missing
+            How many of the template's residues a match may lack.
         rank_by
-            probability, rmsd or mds; also wmd or dsds, for a stored template with a model.
+            evalue, probability, rmsd or mds; also wmd or dsds, for a stored template with a model.
         """
         snapshot = access.searchable(access.open_latest(self.store))
         limits = template_format.LimitOptions(tolerance, max_tolerance, max_rmsd)
         chosen = chosen_templates.find_template(snapshot, template, residues, limits)
         wanted = self._request(snapshot, chosen, top, min_probability, superposed, report)
-        return command.search(wanted, rank_by)
+        return command.search(wanted, rank_by, missing)
+
+    @interruptible()
+    def check(
+        self,
+        template: PathLike,
+        *structures: Paths,
+        residues: str | None = None,
+        tolerance: float | None = None,
+        max_rmsd: float | None = None,
+    ) -> pl.DataFrame:
+        """Whether each structure holds a template and, if not, why. Geometry alone decides.
+
+        The template is given as for `search`, and the structures as for `scan`. The limits, in Å,
+        are strict by default, whatever a stored template's own are.
+        """
+        snapshot = access.searchable(self.store.snapshot())
+        limits = check.strict(tolerance, max_rmsd)
+        chosen = chosen_templates.find_template(snapshot, template, residues, limits)
+        settings = self.store.settings().search
+        return check.check(snapshot, settings, chosen, _listed(structures), self.jobs)
 
     @interruptible()
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
@@ -355,7 +378,7 @@ class Warehouse:
         return self._load("fetch mcsa", fetch.fetch_mcsa, homologues=homologues, replace=replace)
 
     def fetch_sifts(self, *, replace: bool = False) -> batch.Batch:
-        """Download and store SIFTS' tables; with `replace`, even if many stored rows would go."""
+        """Download and store SIFTS' and CATH's tables; with `replace`, even if many rows go."""
         return self._load("fetch sifts", fetch.fetch_sifts, replace=replace)
 
     def fetch_aaindex(self) -> batch.Batch:
@@ -494,7 +517,7 @@ class Warehouse:
         The last `keep` snapshots stay, and any that was current in the last `keep_days`. `full`
         rewrites every file with a dead row, instead of those in which over a tenth are.
         """
-        return vacuum.vacuum(self.store, keep=keep, keep_days=keep_days, full=full)
+        return vacuum.vacuum(self.store, keep=keep, keep_days=keep_days, full=full, jobs=self.jobs)
 
     @contextmanager
     def _writing(self, operation: str) -> Iterator[Writer]:

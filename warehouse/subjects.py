@@ -40,7 +40,7 @@ SCHEMA = Schema(
     ]
 )
 STEPS: Steps = {
-    "sites": (*site_steps.STEPS, MAPPING_STEP),
+    "sites": (*site_steps.STEPS, MAPPING_STEP, site_steps.INDEX_STEP),
     "enzymes": enzyme_steps.STEPS,
     "quaternary": quaternary_steps.STEPS,
 }

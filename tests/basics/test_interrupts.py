@@ -15,17 +15,21 @@ from warehouse.sql import Session
 # Numba makes a kernel's named tuple by calling Python, which is where a waiting signal is handled.
 IN_A_KERNEL = """
 import signal, sys
+import numpy as np
 from warehouse import Warehouse
-from warehouse.compute.search.hits import Hits
-warehouse = Warehouse(sys.argv[1], jobs=1)
-warehouse.search("triad")
-make = Hits.__new__
-Hits.__new__ = lambda *fields: signal.raise_signal(signal.SIGINT) or make(*fields)
+from warehouse.compute.search.structure_kernels import Structure, read_structure
+from warehouse.sites.matching.pipeline import read_batch
+store = Warehouse(sys.argv[1]).store
+batch = read_batch(store.snapshot(), ["1a0j_A"], store.settings().search)
+read = lambda: read_structure(batch.columns, 0, np.ones(len(batch.kinds), bool))
+read()
+make = Structure.__new__
+Structure.__new__ = lambda *fields: signal.raise_signal(signal.SIGINT) or make(*fields)
 try:
-    warehouse.search("triad")
+    read()
 except KeyboardInterrupt:
-    Hits.__new__ = make
-    print(warehouse.search("triad")["residues"].item())
+    Structure.__new__ = make
+    print(read().own_count == len(batch.kind))
 """
 IN_WORKERS = """
 import signal
@@ -66,7 +70,7 @@ def test_in_the_search(warehouse, tmp_path):
     command = [sys.executable, "-c", IN_A_KERNEL, warehouse.store.root]
     done = subprocess.run(command, capture_output=True, text=True, preexec_fn=usual_signals)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout == "HIS 57 A, ASP 102 A, SER 195 A\n"
+    assert done.stdout == "True\n"
 
 
 def test_workers_are_deaf_to_it_from_their_start():

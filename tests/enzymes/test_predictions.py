@@ -19,7 +19,8 @@ def outcome(warehouse):
 
 
 def indexes(warehouse):
-    return list(warehouse.store.root.glob("indexes/*"))
+    folders = warehouse.store.root.glob("indexes/*")
+    return [path for path in folders if path.name != "parts" and not (path / "parts.txt").exists()]
 
 
 def test_the_view_has_what_scan_says_of_every_structure_and_uncurated_protein(demo, fasta):

@@ -90,7 +90,7 @@ def test_it_names_what_is_lost_and_keeps_the_rest(store, run):
     for command in (
         lambda: store.ingest_structures(LATER, replace=True),
         lambda: store.remove("structures", "2fmj_A"),
-        lambda: store.search("triad"),
+        lambda: store.scan("2fmj_A"),
         store.vacuum,
     ):
         with pytest.raises(StoreError, match=r"atoms/.*warehouse repair"):

@@ -24,6 +24,18 @@ def track(items: Iterable[Item], description: str, total: int | None) -> Iterato
 
 
 @contextmanager
+def waiting(description: str) -> Iterator[None]:
+    """A moving bar and a clock, for work whose parts cannot be counted."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    columns = (description, progress.BarColumn(), progress.TimeElapsedColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        bar.add_task(description, total=None)
+        yield
+
+
+@contextmanager
 def byte_progress(name: str, done: int, total: int | None) -> Iterator[Callable[[int], None]]:
     """A bar for one large download, and the function that moves it on."""
     is_main = threading.current_thread() is threading.main_thread()

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from warehouse.basics.hashing import hash_values
 from warehouse.store import Snapshot, Table, Writer
-from warehouse.store.indexes import index_path, keep_index
+from warehouse.store.indexes import index_path, is_whole, keep_index
 from warehouse.store.settings import Settings
 
 
@@ -39,7 +39,7 @@ class Step:
         Whether it ends any command that changes its inputs, since its old rows would be wrong.
     has_index
         Whether it keeps a folder of files that are no tables, and can be made again from them. Its
-        module then has `content`, and `write_index(snapshot, folder)`.
+        module then has `content`, and `write_index(snapshot, folder, jobs)`.
     """
 
     name: str
@@ -73,7 +73,7 @@ class Step:
             return "unfinished"
         if changed := self.changes(snapshot, settings):
             return f"{', '.join(changed)} changed"
-        is_lost = self.has_index and not self.index_folder(snapshot, settings).is_dir()
+        is_lost = self.has_index and not is_whole(self.index_folder(snapshot, settings))
         return "its index is missing" if is_lost else None
 
     def changes(self, snapshot: Snapshot, settings: Settings) -> list[str]:
@@ -107,7 +107,7 @@ class Step:
             content = {"content": self._content(writer.snapshot, writer.settings)}
         if self.has_index:
             folder = index_path(writer.root, content["content"])
-            keep_index(folder, partial(self.module.write_index, writer.snapshot))
+            keep_index(folder, partial(self.module.write_index, writer.snapshot, jobs=jobs))
         is_same = content and content.items() <= writer.snapshot.steps.get(self.name, {}).items()
         writer.mark_unfinished(self.name)  # for any commit before the last
         outcome = "up to date" if is_same else self.module.run(writer, jobs)

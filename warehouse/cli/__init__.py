@@ -52,7 +52,8 @@ def main(ctx: click.Context, store: Path | None) -> None:
 
 for _command in (
     *(demo.demo, ingest.ingest, fetch.fetch, fetch.sync),
-    *(predictions.scan, predictions.search, predictions.template, predictions.predict),
+    *(predictions.scan, predictions.search, predictions.check),
+    *(predictions.template, predictions.predict),
     *(questions.sql, questions.tables, questions.export, questions.report),
     *(upkeep.build, upkeep.status, upkeep.log, upkeep.diff),
     *(upkeep.remove, upkeep.verify, upkeep.repair, upkeep.vacuum),

@@ -84,7 +84,7 @@ def mcsa(warehouse: Warehouse, homologues: bool, replace: bool) -> None:
 @removal_option
 @click.pass_obj
 def sifts(warehouse: Warehouse, replace: bool) -> None:
-    """The UniProt, EC and CATH tables of SIFTS."""
+    """The UniProt, EC and CATH tables of SIFTS, and CATH's folds."""
     logger.info("%s", warehouse.fetch_sifts(replace=replace))
 
 

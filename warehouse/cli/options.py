@@ -49,6 +49,9 @@ snapshot_option = click.option(
 file_option = functools.partial(
     click.option, "--output", "-o", "path", type=click.Path(dir_okay=False, path_type=Path)
 )
+length_option = functools.partial(
+    click.option, type=click.FloatRange(min=0, min_open=True), metavar="Å"
+)
 
 
 def prints_rows(command: Command) -> Command:
@@ -75,6 +78,5 @@ def limit_options(command: Command) -> Command:
         ("--max-rmsd", "The largest RMSD of a match; 2 for a new template."),
         ("--tolerance", "How far each distance may be from the template's; 2 for a new template."),
     ):
-        length = click.FloatRange(min=0, min_open=True)
-        command = click.option(name, type=length, metavar="Å", help=meaning)(command)
+        command = length_option(name, help=meaning)(command)
     return command

@@ -1,4 +1,4 @@
-"""`warehouse scan`, `search`, `template` and `predict`."""
+"""`warehouse scan`, `search`, `check`, `template` and `predict`."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from warehouse.cli.options import (
     Command,
     file_option,
     jobs_option,
+    length_option,
     limit_options,
     prints_rows,
 )
@@ -83,11 +84,20 @@ def scan(warehouse: Warehouse, structures: tuple[str, ...], output: Output, **op
 @click.argument("template")
 @residues_option
 @limit_options
+@click.option(
+    "--missing",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Let a match lack up to N residues.",
+)
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="Only the best N matches.")
 @click.option(
     "--rank-by",
-    type=click.Choice(["probability", "rmsd", "mds", "wmd", "dsds"], case_sensitive=False),
-    default="probability",
+    type=click.Choice(
+        ["evalue", "probability", "rmsd", "mds", "wmd", "dsds"], case_sensitive=False
+    ),
+    default="evalue",
     show_default=True,
 )
 @match_options
@@ -111,6 +121,31 @@ def search(warehouse: Warehouse, template: str, output: Output, **options: Any) 
             output.write_frame(rows)
 
     write_result(lambda: warehouse.search(template, **options), show)
+
+
+@click.command()
+@click.argument("template")
+@click.argument("structures", metavar="STRUCTURE...", nargs=-1, required=True)
+@residues_option
+@length_option(
+    "--tolerance", help="How far each distance may be from the template's.  [default: 1]"
+)
+@length_option("--max-rmsd", help="The largest RMSD that passes.  [default: 0.75]")
+@jobs_option
+@prints_rows
+@click.pass_obj
+def check(
+    warehouse: Warehouse, template: str, structures: tuple[str, ...], output: Output, **options: Any
+) -> None:
+    """Say whether each structure holds a template and, if not, why. Nothing is stored.
+
+    TEMPLATE is given as for `search`, or is a structure file of only the motif's residues. A
+    STRUCTURE is a file, a folder or a stored structure's id.
+
+    \b
+      warehouse check theozyme.pdb designs/ -o checked.csv
+    """
+    write_result(lambda: warehouse.check(template, *structures, **options), output.write_frame)
 
 
 @click.command()

@@ -63,6 +63,11 @@ def offsets_of(counts: np.ndarray) -> np.ndarray:
     return offsets
 
 
+def ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """So many numbers from each start on, end to end."""
+    return np.arange(counts.sum()) + np.repeat(starts - offsets_of(counts)[:-1], counts)
+
+
 def run_offsets(codes: np.ndarray) -> np.ndarray:
     """The offsets of the runs of equal values."""
     is_edge = np.ones(len(codes) + 1, bool)

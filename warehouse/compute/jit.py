@@ -42,6 +42,14 @@ def allocating(function: Function) -> Function:
     return _compiled(function)
 
 
+def is_compiled(function: Any) -> bool:
+    """Whether a call can do without compiling: the kernel is in memory or in the cache."""
+    if function.signatures:
+        return True
+    cache = function._cache
+    return any(key[-2:] == cache.source_hashes() for key in cache._cache_file._load_index())
+
+
 def _compiled(function: Function, **options: Any) -> Function:
     dispatcher: Any = _Kernel(function, {}, _OPTIONS | options)
     dispatcher._cache = _Cache(function)
@@ -69,9 +77,12 @@ class _Cache(FunctionCache):
             return self._load_overload(sig, target_context)
 
     def _index_key(self, sig: Any, codegen: Any) -> tuple:
+        return (*super()._index_key(sig, codegen), *self.source_hashes())
+
+    def source_hashes(self) -> tuple[str, ...]:
         """Numba watches only a kernel's own file, though its code holds the kernels it calls."""
         folders = Path(__file__).parent, Path(self._py_func.__code__.co_filename).parent
-        return (*super()._index_key(sig, codegen), *map(_hash_of_kernel_files, folders))
+        return tuple(map(_hash_of_kernel_files, folders))
 
 
 @functools.cache

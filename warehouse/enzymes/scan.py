@@ -26,7 +26,7 @@ from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
-from warehouse.sites.matching.pipeline import as_batch
+from warehouse.sites.matching.pipeline import Matcher, as_batch
 from warehouse.sites.matching.ranking import ranked
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search import matches
@@ -79,7 +79,10 @@ def scan(
         ]
         nomenclature = read_nomenclature(request.snapshot)
         tasks = [Task(part, reference, nomenclature, floor, request.top) for part in parts]
-        results = list(run_tasks(_scan, tasks, description="Scanning", jobs=request.jobs))
+        if inputs.structures and request.templates.rows:
+            results = matches.run_searches(_scan, tasks, "Scanning", request.jobs)
+        else:
+            results = list(run_tasks(_scan, tasks, description="Scanning", jobs=request.jobs))
     failures = sorted((failure for _, failed in results for failure in failed), key=str)
     rows = pl.DataFrame(pa.concat_tables([rows for rows, _ in results] or [_rows([], None)]))
     ids = [*sorted(target.structure_id for target in inputs.structures), *inputs.sequences]
@@ -88,7 +91,9 @@ def scan(
     if is_default:
         rows = _confident(rows)
     _summarise(rows, inputs, failures, floor)
-    return request.finish(inputs.structures, rows, COLUMNS, [*inputs.failures, *failures])
+    failures = [*inputs.failures, *failures]
+    request.write_files(inputs.structures, rows, failures)
+    return request.result(rows, COLUMNS, failures)
 
 
 @contextmanager
@@ -143,7 +148,10 @@ def _search(
 ) -> tuple[pa.Table | None, Iterator[Evidence]]:
     if not (tables := read_targets(search.snapshot, search.targets, failures)):
         return None, iter(())
-    found = matches.scored_matches(search, as_batch(tables, search.settings), failures)
+    found = None
+    if search.templates.rows:
+        matcher = Matcher(search.templates, as_batch(tables, search.settings), search.settings)
+        found = matches.scored_matches(matcher, matcher.search(failures))
     if found is not None:
         # A less probable match changes neither which ones lead their sites, nor their ranks.
         found = found.filter(pc.field("probability") >= min(task.floor, LEAST_PROBABILITY))

@@ -2,15 +2,19 @@
 
 from warehouse.basics.lazy import lazily
 from warehouse.build.step import Step
+from warehouse.ingest.tables.sequences import PROTEINS
+from warehouse.ingest.tables.sifts import CATH_DOMAINS, SIFTS_CATH, SIFTS_EC
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
+from warehouse.mapping.tables import CHAIN_MAPPINGS
 from warehouse.sites import ranker
 from warehouse.sites.study.tables import SITE_ALIGNMENTS, SITE_MODELS, STRUCTURE_CLUSTERS
 from warehouse.sites.tables import CANDIDATES
 
 with lazily():
     from warehouse.sites.annotation import templates, transfer
-    from warehouse.sites.matching import candidates, probabilities, scores
+    from warehouse.sites.index import build
+    from warehouse.sites.matching import candidates, probabilities, rarity, scores
     from warehouse.sites.study import alignments, clusters, models, ranks
 
 _ANNOTATED = (STRUCTURES, SITES)
@@ -44,6 +48,7 @@ PROBABILITIES_STEP = Step(
     version=ranker.model_id(),
     is_eager=True,
 )
+RARITY_STEP = Step("template_rarity", rarity, (TEMPLATES,), after=(CANDIDATES_STEP,))
 CLUSTERS_STEP = Step(
     "structure_clusters",
     clusters,
@@ -70,8 +75,14 @@ RANKS_STEP = Step(
     after=(PROBABILITIES_STEP, MODELS_STEP, ALIGNMENTS_STEP),
     version=f"2 {PROBABILITIES_STEP.version}",
 )
+INDEX_STEP = Step(
+    "motif_index",
+    build,
+    (STRUCTURES, PROTEINS, CHAIN_MAPPINGS, SIFTS_EC, SIFTS_CATH, CATH_DOMAINS),
+    has_index=True,
+)
 
 STEPS = (
-    *(TRANSFER_STEP, TEMPLATES_STEP, CANDIDATES_STEP, PROBABILITIES_STEP),
+    *(TRANSFER_STEP, TEMPLATES_STEP, CANDIDATES_STEP, PROBABILITIES_STEP, RARITY_STEP),
     *(CLUSTERS_STEP, MODELS_STEP, SCORES_STEP, ALIGNMENTS_STEP, RANKS_STEP),
 )

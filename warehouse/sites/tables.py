@@ -80,3 +80,14 @@ SITE_PROBABILITIES = Table(
     set_apart="is_confident",
     renamed="internal.site_probabilities",
 )
+
+TEMPLATE_RARITY = Table(
+    "template_rarity",
+    "One row per template.",
+    ("template_id",),
+    TEMPLATE_ID,
+    Column("rmsds", "float[]", "The nth is the RMSD that chance meets once in 2^n residues"),
+    Column("version", "integer", "Version of the step that made the row"),
+    references=(TEMPLATES,),
+    renamed="internal.template_rarity",
+)

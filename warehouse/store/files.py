@@ -34,7 +34,7 @@ class DataFile(NamedTuple):
         try:
             if (size := (root / self.path).stat().st_size) != self.size:
                 return f"it has {size:,} bytes, not {self.size:,}"
-            if is_thorough and _checksum(root / self.path) != self.sha256:
+            if is_thorough and checksum(root / self.path) != self.sha256:
                 return "its checksum differs"
         except OSError as error:
             # Such as a lack of rights, which must not be mended by dropping the file.
@@ -44,7 +44,7 @@ class DataFile(NamedTuple):
         return None
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
@@ -71,7 +71,7 @@ def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFil
         writer.close()
         with path.open("rb+") as stream:
             os.fsync(stream.fileno())
-        sha256 = _checksum(path)
+        sha256 = checksum(path)
     except BaseException:
         path.unlink(missing_ok=True)
         raise

@@ -61,6 +61,9 @@ class SourceSettings(_Section, frozen=True):
     alphafold_api: str = "https://alphafold.ebi.ac.uk/api/"
     mcsa: str = "https://www.ebi.ac.uk/thornton-srv/m-csa/"
     sifts: str = "https://ftp.ebi.ac.uk/pub/databases/msd/sifts/flatfiles/csv/"
+    cath: str = (
+        "https://download.cathdb.info/cath/releases/latest-release/cath-classification-data/"
+    )
     aaindex: str = "https://www.genome.jp/ftp/db/community/aaindex/aaindex1"
     enzyme: str = "https://ftp.expasy.org/databases/enzyme/"
     scope: str = "stored"

@@ -103,6 +103,10 @@ class Snapshot:
     def __hash__(self) -> int:
         return hash((self.root, self.number))
 
+    def unleased(self) -> "Snapshot":
+        """For a cache's key, which must not keep `vacuum` away."""
+        return replace(self, lease=None)
+
     def segments(self, table: Table) -> list[Segment]:
         return self.tables.get(table.name, [])
 

@@ -21,6 +21,7 @@ from warehouse.ingest.tables.structures import (
 from warehouse.sql import annotations
 from warehouse.sql.catalog import renew_catalog
 from warehouse.store import DataFile, Snapshot, Store, Table, Writer
+from warehouse.store.indexes import damaged_parts
 from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.upkeep.access import count_removed, require_store
 from warehouse.upkeep.losses import Loss, lost_entries, lost_file
@@ -88,6 +89,9 @@ def repair(store: Store, steps: Sequence[Step], jobs: int | None) -> pl.DataFram
     require_store(store)
     with store.locked():
         losses = list(mend_manifests(store))
+        for path in damaged_parts(store.root):
+            path.unlink()
+            losses.append(Loss("indexes", "a part", f"{path.name}: its checksum differs", "build"))
     with store.writing("repair") as writer:
         before = writer.snapshot
         losses += _drop_damage(writer)

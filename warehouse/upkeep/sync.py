@@ -21,15 +21,29 @@ from warehouse.ingest.loading.removal import record_removals
 from warehouse.ingest.remote.client import Client
 from warehouse.ingest.remote.pdb import Archive, open_archive, time_of
 from warehouse.ingest.tables.bookkeeping import RELEASES
+from warehouse.ingest.tables.sifts import CATH_DOMAINS
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.mapping.steps import MAPPING_STEP
-from warehouse.sites.steps import CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP
+from warehouse.sites.steps import (
+    CANDIDATES_STEP,
+    INDEX_STEP,
+    PROBABILITIES_STEP,
+    RARITY_STEP,
+    SCORES_STEP,
+)
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.upkeep.access import reading
 from warehouse.upkeep.diff import CHANGES, compare
 
 SCOPES = ("stored", "archive")
-UNFITTED_STEPS = (CANDIDATES_STEP, PROBABILITIES_STEP, SCORES_STEP, MAPPING_STEP)
+UNFITTED_STEPS = (
+    CANDIDATES_STEP,
+    PROBABILITIES_STEP,
+    RARITY_STEP,
+    SCORES_STEP,
+    MAPPING_STEP,
+    INDEX_STEP,
+)
 
 Mirror = str | os.PathLike[str] | None
 
@@ -161,7 +175,8 @@ def sync(
 
 def _refresh_sifts(writer: Writer) -> list[InputError]:
     """Download again the tables that the store has. Returns what failed."""
-    held = [table for table in SIFTS_FILES if writer.snapshot.row_count(table)]
+    # CATH's list is renewed only every few years.
+    held = [t for t in SIFTS_FILES if writer.snapshot.row_count(t) and t is not CATH_DOMAINS]
     if not held:
         return []
     try:

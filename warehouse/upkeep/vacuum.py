@@ -9,8 +9,11 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from warehouse.basics.errors import WarehouseError
+from warehouse.basics.lazy import lazily
 from warehouse.basics.progress import track
+from warehouse.build.plan import run_steps
 from warehouse.build.tasks import split_by_size
+from warehouse.sites.steps import INDEX_STEP
 from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import DataFile, Snapshot, Store, Table, Writer
 from warehouse.store.files import sync_folder
@@ -18,6 +21,9 @@ from warehouse.store.indexes import delete_old_indexes
 from warehouse.store.leases import delete_unless_leased
 from warehouse.store.snapshot import manifest_path
 from warehouse.upkeep.access import require_store, writing
+
+with lazily():
+    from warehouse.sites.index import build as motif_index
 
 DEAD_SHARE = 0.1  # of a file's rows, above which it is worth rewriting
 SMALL_BYTES = 2 * 2**20
@@ -35,7 +41,7 @@ class Vacuumed(NamedTuple):
     bytes_freed: int
 
 
-def vacuum(store: Store, *, keep: int, keep_days: float, full: bool) -> Vacuumed:
+def vacuum(store: Store, *, keep: int, keep_days: float, full: bool, jobs: int | None) -> Vacuumed:
     if keep < 1 or not keep_days >= 0:
         raise WarehouseError("keep must be at least 1, and keep_days at least 0")
     require_store(store)
@@ -46,6 +52,9 @@ def vacuum(store: Store, *, keep: int, keep_days: float, full: bool) -> Vacuumed
         old.require_sound((file for _, files in groups for file in files), is_thorough=True)
         first = _sweep(store, keep, keep_days)  # since a full disk has no room to compact in
         compacted = _compact(writer, groups)
+        if full and INDEX_STEP.name in old.steps:
+            motif_index.erase_removed(writer.snapshot)
+            run_steps(writer, [INDEX_STEP], jobs)
         removed, files, freed = map(sum, zip(first, _sweep(store, keep, keep_days), strict=True))
     return Vacuumed(compacted, removed, len(store.snapshot_numbers()), files, freed)
 

@@ -11,6 +11,7 @@ from warehouse.basics.progress import track
 from warehouse.sql import Session, connect
 from warehouse.sql.text import identifier
 from warehouse.store import DataFile, Snapshot, Store, Table
+from warehouse.store.indexes import damaged_parts
 from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.upkeep.access import open_latest, reading, require_store
 from warehouse.upkeep.manifests import damaged_manifests
@@ -23,6 +24,10 @@ def verify(store: Store, number: int | None) -> pl.DataFrame:
     open_latest(store)
     found = _check_tables(store, store.snapshot(number))
     found += [("snapshots", 1, 0, f"manifest {n} is damaged") for n in damaged_manifests(store)]
+    found += [
+        ("indexes", 1, 0, f"{path.name}: its checksum differs")
+        for path in damaged_parts(store.root)
+    ]
     schema = {"table": pl.String, "files": pl.Int64, "rows": pl.Int64, "problem": pl.String}
     rows = pl.DataFrame(found, schema, orient="row")
     if failures := [StoreError(f"{name}: {problem}") for name, _, _, problem in found if problem]:

@@ -269,3 +269,18 @@ def test_nobody_listening(run, server):
     server.server_close()
     result = run("fetch", "mcsa")
     assert result.exit_code == 1 and "the connection failed (tried 4 times)" in result.stderr
+
+
+def test_sifts_comes_with_the_folds_of_cath(warehouse, server):
+    files = {
+        "uniprot": "PDB,CHAIN,SP_PRIMARY,RES_BEG,RES_END,PDB_BEG,PDB_END,SP_BEG,SP_END\n"
+        "1abc,A,P00001,1,9,1,9,1,9\n",
+        "enzyme": "PDB,CHAIN,ACCESSION,EC_NUMBER\n1abc,A,P00001,3.4.21.4\n",
+        "cath_uniprot": "PDB,CHAIN,SP_PRIMARY,CATH_ID\n1abc,A,P00001,1abcA01\n",
+    }
+    for name, text in files.items():
+        server.put(f"pdb_chain_{name}.csv.gz", gzip.compress(text.encode()))
+    server.put("cath-domain-list.txt", b"# A list\n1abcA01 2 40 10 10 1 1 1 1 1 99 2.000\n")
+    warehouse.fetch_sifts()
+    query = "select fold from sifts_cath join cath_domains using (cath_domain)"
+    assert warehouse.sql(query).item() == "2.40.10"

@@ -177,13 +177,8 @@ def test_scan_and_the_stored_view_agree_on_any_stored_library(warehouse, tmp_pat
 
 
 def test_equal_rmsds_are_ranked_by_the_best_mds(demo, monkeypatch):
-    find = commands.find_matches
-
-    def with_ties(*arguments):
-        rows, failures = find(*arguments)
-        return rows.with_columns(rmsd=1.0), failures
-
-    monkeypatch.setattr(commands, "find_matches", with_ties)
+    scored = commands._with_evalues
+    monkeypatch.setattr(commands, "_with_evalues", lambda *a: scored(*a).with_columns(rmsd=1.0))
     mds = demo.search("trypsin_triad", rank_by="rmsd")["mds"]
     assert mds.n_unique() > 10 and mds.is_sorted(descending=True)
 

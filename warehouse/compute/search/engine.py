@@ -45,7 +45,8 @@ class Searcher:
     def __init__(self, templates: TemplateSet, *, modified_residues: bool = True) -> None:
         self.templates = templates
         self.matcher = Matcher(templates.classes, modified_residues=modified_residues)
-        self.plan = make_plan(templates, self.matcher.abundance())
+        self.abundance = self.matcher.abundance()
+        self.plan = make_plan(templates, self.abundance)
         self._is_anchor_class = np.isin(
             np.arange(len(templates.classes)), [*self.plan.group_class, *self.plan.shell_class]
         )
@@ -68,8 +69,14 @@ class Searcher:
         if waiting:
             yield candidate_rows(self.templates, batch, Matches.joined(waiting))
 
-    def matches(self, batch: StructureBatch, failures: list[SearchLimitError]) -> Iterator[Matches]:
-        """Each part has all the matches of some structures."""
+    def matches(
+        self,
+        batch: StructureBatch,
+        failures: list[SearchLimitError],
+        only: np.ndarray | None = None,
+    ) -> Iterator[Matches]:
+        """Each part has all the matches of some structures. `only` marks those to search."""
+        only = np.ones(len(batch.ids), bool) if only is None else only
         kinds = self._describe(batch.kinds)
         scratch = walk.Scratch(
             frames=np.zeros(self._most_atoms, walk.FRAME),
@@ -81,7 +88,7 @@ class Searcher:
         while index < len(batch.ids):
             hits = empty_hits(capacity, self._most_atoms)
             index, status, culprit = sweep(
-                batch.columns, index, kinds, self.plan, scratch, hits, MAX_STEPS
+                batch.columns, index, only, kinds, self.plan, scratch, hits, MAX_STEPS
             )
             if hits.used[0]:
                 yield distinct_under_symmetry(Matches.of(hits), self.templates, batch)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.basics.chemistry import (
     AMINO_ACIDS,
@@ -12,8 +14,10 @@ from warehouse.basics.chemistry import (
     NAME_OF_LETTER,
     parent_atom_name,
 )
+from warehouse.basics.equivalents import EQUIVALENT, ION, equivalents
 
 ANY_RESIDUE = 100  # added to a mode
+_ANY_ATOM = 7
 
 _JESS_MAIN_CHAIN = {("N", "N"), ("CA", "C"), ("O", "O")}  # Jess leaves out the carbonyl carbon
 
@@ -54,9 +58,14 @@ class AtomClass(NamedTuple):
 
     residue_names: frozenset[str] | None  # None stands for any residue
     test: AtomTest
+    only: frozenset[tuple[str, str]] = frozenset()  # of alternatives: each residue and its atom
 
 
 def atom_class(mode: int, name: str, element: str, residue_name: str, others: str) -> AtomClass:
+    if mode == EQUIVALENT:
+        atoms = equivalents([residue_name, *others.split("/")], name, element)
+        pairs = frozenset((residue, atom) for residue in atoms for atom in atoms[residue])
+        return AtomClass(frozenset(atoms), AtomTest(_ANY_ATOM, "", ""), pairs)
     names = {residue_name, *(NAME_OF_LETTER[code] for code in others if code in NAME_OF_LETTER)}
     basic = max(mode - ANY_RESIDUE if mode >= ANY_RESIDUE else mode, 0)
     # What a mode ignores is blanked, so that equal classes compare equal.
@@ -80,12 +89,13 @@ class Matcher:
         self._test_of_class = np.array([self._tests[c.test] for c in classes], np.intp)
         self._in_any_residue = np.array([c.residue_names is None for c in classes], bool)
         self._by_residue: dict[str, np.ndarray] = {}
-        for index, (names, _) in enumerate(classes):
+        for index, (names, *_) in enumerate(classes):
             for name in names or ():
                 if name not in self._by_residue:
                     self._by_residue[name] = self._in_any_residue.copy()
                 self._by_residue[name][index] = True
         self._nowhere_else = None if self._in_any_residue.any() else self._in_any_residue
+        self._alternatives = [(index, c.only) for index, c in enumerate(classes) if c.only]
         self._by_atom: dict[tuple[str, str], np.ndarray] = {}
 
     def table(self, kinds: Sequence[AtomKind]) -> np.ndarray:
@@ -96,6 +106,19 @@ class Matcher:
             if is_modified and parent and (twin := parent_atom_name(parent, name)):
                 rows[index] = rows[index] | self._accepting(parent, twin, twin[0])
         return np.array(rows, bool).reshape(len(kinds), len(self.classes))
+
+    def column_table(self, kinds: pa.RecordBatch) -> np.ndarray:
+        """`table` for very many kinds, with the fields of `AtomKind` as columns."""
+        named = pa.array(list(self._by_residue), pa.string())
+        is_open = pc.or_(*(pc.is_in(kinds[name], named) for name in AtomKind._fields[:2]))
+        if tests := [c.test for c in self.classes if c.residue_names is None]:
+            names = pa.array(["SE", *(test.name for test in tests)])
+            is_by_name = all(test.mode == 0 for test in tests)
+            is_open = pc.or_(is_open, pc.is_in(kinds["name"], names) if is_by_name else True)
+        accepts = np.zeros((len(kinds), len(self.classes)), bool)
+        fields = kinds.filter(is_open).to_pydict().values()
+        accepts[np.flatnonzero(is_open)] = self.table(list(map(AtomKind, *fields)))
+        return accepts
 
     def abundance(self) -> np.ndarray:
         """Roughly how many atoms of each class there are in 100 residues of protein."""
@@ -113,9 +136,13 @@ class Matcher:
         if (name, element) not in self._by_atom:
             passed = np.array([test.passes(name, element) for test in self._tests], bool)
             self._by_atom[name, element] = passed[self._test_of_class]
-        return (
+        row = (
             self._by_residue.get(residue_name, self._in_any_residue) & self._by_atom[name, element]
         )
+        for index, only in self._alternatives:
+            is_ion = name == element and (residue_name, ION) in only
+            row[index] &= is_ion or (residue_name, name) in only
+        return row
 
 
 def branch(atom_name: str) -> int:

@@ -2,12 +2,12 @@
 
 import string
 from collections.abc import Sequence
+from hashlib import sha256
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from warehouse.basics.hashing import hash_bytes
 from warehouse.compute.columns import encode, list_array, offsets_of
 from warehouse.compute.jit import kernel
 from warehouse.compute.search.hits import mix
@@ -101,9 +101,8 @@ def _describe_residues(
 
 
 def _hashes(names: Sequence[str | None], salt: str) -> np.ndarray:
-    return np.array(
-        [int(hash_bytes(f"{salt}{name}".encode())[:16], 16) for name in names], np.uint64
-    )
+    digests = b"".join([sha256(f"{salt}{name}".encode()).digest() for name in names])
+    return np.frombuffer(digests, ">u8")[::4].astype(np.uint64)
 
 
 @kernel

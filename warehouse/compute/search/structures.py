@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN
-from warehouse.compute.columns import decode_rows, encode, flatten, offsets_of, runs
+from warehouse.compute.columns import decode_rows, encode, flatten, offsets_of, ranges, runs
 from warehouse.compute.search.matching import AtomKind
 from warehouse.compute.search.structure_kernels import (
     Centres,
@@ -114,7 +114,7 @@ class StructureBatch:
         first, counts = self.first_residue[owners], self.residue_count[owners]
         starts = offsets_of(counts)[:-1]
         places = np.arange(counts.sum())
-        others = places + np.repeat(first - starts, counts)
+        others = ranges(first, counts)
         code, _ = encode(self.residues["insertion_code"].take(others))
         number = self.residues["residue_number"].to_numpy()[others]
         columns = (code, number, self.chain[others], np.repeat(owners, counts))

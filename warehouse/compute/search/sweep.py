@@ -26,6 +26,7 @@ class Kinds(NamedTuple):
 def sweep(
     columns: Columns,
     first: int,
+    is_searched: np.ndarray,
     kinds: Kinds,
     plan: Plan,
     scratch: Scratch,
@@ -40,6 +41,8 @@ def sweep(
         first_row = hits.used[0]
         if 2 * first_row > len(hits.key):
             return index, DONE, -1
+        if not is_searched[index]:
+            continue
         structure = read_structure(columns, index, kinds.is_wanted)
         if structure.own_count:
             lookup = Lookup(kinds.accepts, kinds.branch, _residue_offsets(structure.residue))

@@ -48,7 +48,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     return f"{len(Reference(folder)):,} curated proteins and chains"
 
 
-def write_index(snapshot: Snapshot, folder: Path) -> None:
+def write_index(snapshot: Snapshot, folder: Path, jobs: int | None = None) -> None:
     index_curated(snapshot, folder, family_residues(), stored_sites(snapshot))
 
 

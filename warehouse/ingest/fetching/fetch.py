@@ -30,7 +30,7 @@ from warehouse.ingest.loading.sites import load_sites
 from warehouse.ingest.remote import alphafold, uniprot
 from warehouse.ingest.remote.client import Check, Download, join
 from warehouse.ingest.remote.pdb import open_archive
-from warehouse.ingest.tables.sifts import SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
+from warehouse.ingest.tables.sifts import CATH_DOMAINS, SIFTS_CATH, SIFTS_EC, SIFTS_UNIPROT
 from warehouse.ingest.tables.sites import SITES
 from warehouse.store import Snapshot, Table, Writer
 
@@ -40,6 +40,7 @@ SIFTS_FILES = {
     SIFTS_UNIPROT: "pdb_chain_uniprot.csv.gz",
     SIFTS_EC: "pdb_chain_enzyme.csv.gz",
     SIFTS_CATH: "pdb_chain_cath_uniprot.csv.gz",
+    CATH_DOMAINS: "cath-domain-list.txt",
 }
 
 logger = logging.getLogger(__name__)
@@ -160,8 +161,10 @@ def fetch_mcsa(writer: Writer, *, homologues: bool, replace: bool) -> Batch:
 def fetch_sifts(
     writer: Writer, tables: Iterable[Table] = tuple(SIFTS_FILES), *, replace: bool = False
 ) -> Batch:
-    names = [SIFTS_FILES[table] for table in tables]
-    urls = {name: join(writer.settings.sources.sifts, name) for name in names}
+    sources, urls = writer.settings.sources, {}
+    for table in tables:
+        name = SIFTS_FILES[table]
+        urls[name] = join(sources.cath if table is CATH_DOMAINS else sources.sifts, name)
     return _fetch_files(writer, "sifts", urls, partial(load_sifts, replace=replace))
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 
+from warehouse.basics.equivalents import EQUIVALENT
 from warehouse.ingest.formats.sites import Rows
 from warehouse.ingest.formats.templates.cutting import cut_template
 from warehouse.ingest.formats.templates.template import Limits, Template
@@ -42,6 +43,8 @@ def cut_anew(
     for atom in atoms:
         source = stored[atom["template_id"]]["source_structure_id"]
         name = None if atom["role"] == "main_chain" else atom["residue_name"]
+        if atom["match_mode"] == EQUIVALENT:
+            name = f"{atom['residue_name']}/{atom['other_residues']}"
         residues[atom["template_id"]].append(atom | {"structure_id": source, "residue_name": name})
     found = stored_atoms(snapshot, [row for own in residues.values() for row in own])
     templates, failures = [], {}

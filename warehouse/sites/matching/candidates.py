@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -14,8 +14,9 @@ from warehouse.basics.lazy import lazily
 from warehouse.build.tasks import run_tasks
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
+from warehouse.sites.index.part import Stretch
 from warehouse.sites.matching.ranking import ranked
-from warehouse.sites.matching.rewriting import Part, split, workers_for
+from warehouse.sites.matching.rewriting import TASK_ATOMS, Part, part_of, split, workers_for
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.steps import CANDIDATES_STEP
 from warehouse.sites.tables import CANDIDATES, SEARCHES, SITE_PROBABILITIES
@@ -23,8 +24,22 @@ from warehouse.store import DataFile, Snapshot, Writer, write_file
 from warehouse.store.settings import SearchSettings, Settings
 
 with lazily():
+    import polars as pl
+
     from warehouse.sites.annotation import recutting
+    from warehouse.sites.index import directory, excerpt
     from warehouse.sites.matching import pipeline
+
+MOST_INDEXED_TEMPLATES = 8
+INDEXED_TASK_ATOMS = 10 * TASK_ATOMS
+
+
+class Task(NamedTuple):
+    """To search with the templates of later revisions than some structures have reached."""
+
+    part: Part
+    reached: int
+    stretch: Stretch | None  # where the index has them
 
 
 class Result(NamedTuple):
@@ -98,11 +113,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     ):
         writer.commit()
         backlog = Backlog(writer.snapshot, settings)
-    tasks = [
-        (part, reached)
-        for reached, ids in backlog.pending.items()
-        for part in split(writer, ids, backlog.sizes)
-    ]
+    tasks = [task for reached in backlog.pending for task in _tasks(writer, backlog, reached)]
     jobs = workers_for(tasks, jobs)
     searched = found = 0
     failures: list[WarehouseError] = []
@@ -138,19 +149,36 @@ def run(writer: Writer, jobs: int | None) -> str:
     return outcome
 
 
-def _search(task: tuple[Part, int]) -> Result:
-    """With the templates of later revisions than the part's structures have reached."""
-    part, reached = task
+def _tasks(writer: Writer, backlog: Backlog, reached: int) -> Iterator[Task]:
+    """The index is asked once for each template, so for many the tables are quicker."""
+    ids = backlog.pending[reached]
+    if sum(revision > reached for revision in backlog.revisions) <= MOST_INDEXED_TEMPLATES:
+        located = directory.locate(writer.snapshot).filter(pl.col("structure_id").is_in(ids))
+        for stretch in directory.stretches(writer.root, located.to_arrow(), INDEXED_TASK_ATOMS):
+            own = located["structure_id"].gather(stretch.rows).to_list()
+            yield Task(part_of(writer, own), reached, stretch)
+        ids = located.filter(pl.col("part").is_null())["structure_id"].to_list()
+    yield from (Task(part, reached, None) for part in split(writer, ids, backlog.sizes))
+
+
+def _search(task: Task) -> Result:
+    part, reached, stretch = task
     templates, families = _read_templates(part.templates, reached)
-    batch = pipeline.read_batch(part.snapshot, part.ids, part.settings)
-    matcher = pipeline.Matcher(templates, batch, part.settings)
+    batches: Iterable[pipeline.StructureBatch]
+    if stretch:
+        searcher = pipeline.prepared(templates, part.settings)
+        batches = excerpt.excerpts(stretch, searcher, assemblies=part.settings.assemblies)
+    else:
+        batches = [pipeline.read_batch(part.snapshot, part.ids, part.settings)]
     scored: list[pa.Table] = []
     failures: list = []
 
     def candidates() -> Iterator[pa.Table]:
-        for rows in matcher.search(failures):
-            scored.append(matcher.score(rows))
-            yield rows
+        for batch in batches:
+            matcher = pipeline.Matcher(templates, batch, part.settings)
+            for rows in matcher.search(failures):
+                scored.append(matcher.score(rows))
+                yield rows
 
     found = write_file(part.snapshot.root, CANDIDATES, candidates())
     ids, probabilities = [], None

@@ -46,13 +46,13 @@ class Matcher:
     def __init__(
         self, templates: Templates, batch: StructureBatch, settings: SearchSettings
     ) -> None:
-        self._searcher = _searcher(templates, settings.modified_residues)
-        self._describer = Describer(self._searcher.templates, batch)
+        self.searcher = prepared(templates, settings)
+        self._describer = Describer(self.searcher.templates, batch)
         self._models, self._batch = templates.models, batch
 
     def search(self, failures: list) -> Iterator[pa.Table]:
         """Rows of `candidates`. A structure past a limit adds to `failures` instead."""
-        return self._searcher.search(self._batch, failures)
+        return self.searcher.search(self._batch, failures)
 
     def score(self, candidates: pa.Table) -> pa.Table:
         """Their rows of `site_probabilities`, but for what `ranked` adds."""
@@ -62,20 +62,23 @@ class Matcher:
         return with_columns(
             described(candidates, probability, self._batch.residues["plddt"].take(rows).to_numpy()),
             model_id=pa.repeat(ranker.model_id, len(candidates)),
-            **learned_scores(self._searcher.templates, self._models, candidates),
+            **learned_scores(self.searcher.templates, self._models, candidates),
         )
 
 
+_MOST_PREPARED = 4  # as many as `check` needs
 _prepared: dict[tuple, Searcher] = {}
 
 
-def _searcher(templates: Templates, modified_residues: bool) -> Searcher:
+def prepared(templates: Templates, settings: SearchSettings) -> Searcher:
     """A worker prepares the templates once, for all of its tasks."""
     columns = ("template_id", "geometry_hash", "tolerance", "max_tolerance", "max_rmsd")
+    modified_residues = settings.modified_residues
     places = templates.atoms["chain_position"].to_numpy().tobytes()  # not in geometry_hash
     key = (modified_residues, places, *(tuple(templates.rows[n].to_pylist()) for n in columns))
     if (searcher := _prepared.get(key)) is None:
-        _prepared.clear()
+        if len(_prepared) >= _MOST_PREPARED:
+            _prepared.clear()
         chosen = TemplateSet.from_tables(templates.rows, templates.atoms)
         searcher = _prepared[key] = Searcher(chosen, modified_residues=modified_residues)
     return searcher

@@ -33,11 +33,14 @@ class Part(NamedTuple):
         return map(pa.concat_tables, split_by_size(parts, len, ROWS_AT_A_TIME))
 
 
+def part_of(writer: Writer, ids: list[str]) -> Part:
+    files = writer.snapshot.narrowed([*GEOMETRY_TABLES, CANDIDATES, SITE_PROBABILITIES], ids)
+    return Part(files, ids, writer.snapshot.only(TEMPLATE_TABLES), writer.settings.search)
+
+
 def split(writer: Writer, ids: Collection[str], sizes: dict[str, int]) -> Iterator[Part]:
-    templates = writer.snapshot.only(TEMPLATE_TABLES)
-    for part in split_by_size(sorted(ids), sizes.__getitem__, TASK_ATOMS):
-        files = writer.snapshot.narrowed([*GEOMETRY_TABLES, CANDIDATES, SITE_PROBABILITIES], part)
-        yield Part(files, part, templates, writer.settings.search)
+    parts = split_by_size(sorted(ids), sizes.__getitem__, TASK_ATOMS)
+    return (part_of(writer, part) for part in parts)
 
 
 def workers_for(parts: Sequence[object], jobs: int | None) -> int | None:

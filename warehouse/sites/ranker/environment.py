@@ -5,6 +5,7 @@ then mislead on a predicted model, which has neither.
 """
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -162,7 +163,7 @@ def _sum_chains(centres: Centres, first: int, stop: int, chains: np.ndarray) -> 
 
 @inlined
 def _count_neighbours(
-    at: tuple[float, float, float], points: Points, slabs: np.record, found: np.ndarray
+    at: tuple[Any, Any, Any], points: Points, slabs: np.record, found: np.ndarray
 ) -> None:
     (x, y, z), xyz, reach = at, points.values, RADII[-1]
     sum_x = sum_y = sum_z = 0.0

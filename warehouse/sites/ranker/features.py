@@ -78,10 +78,10 @@ def _describe_templates(
             100.0
             if names is None
             else max(sum(AMINO_ACIDS[n].frequency for n in names if n in AMINO_ACIDS), 1)
-            for names, _ in templates.classes
+            for names, *_ in templates.classes
         ]
     )
-    is_general = np.array([names is None or "ANY" in names for names, _ in templates.classes])
+    is_general = np.array([names is None or "ANY" in names for names, *_ in templates.classes])
     classes, atoms = templates.atom_class[first_atom], templates.atom_count
     centres = np.add.reduceat(templates.position, templates.offsets[:-1]) / atoms[:, None]
     squares = ((templates.position - np.repeat(centres, atoms, axis=0)) ** 2).sum(axis=1)

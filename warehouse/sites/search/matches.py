@@ -1,16 +1,18 @@
 """Search stored structures or files with some templates, in parallel."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from warehouse.build.tasks import split_by_size
-from warehouse.compute.search import StructureBatch
+from warehouse.build.tasks import run_tasks, split_by_size
+from warehouse.compute.search.sweep import sweep
 from warehouse.ingest.tables.structures import ATOMS, GEOMETRY_TABLES
 from warehouse.sites.matching.pipeline import Matcher
 from warehouse.sites.matching.templates import Templates
+from warehouse.sites.search.compiling import Result, run_compiled
 from warehouse.sites.search.targets import Target
 from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings
@@ -40,13 +42,16 @@ def search_tasks(
             yield Task(files, part, templates, settings)
 
 
-def scored_matches(task: Task, batch: StructureBatch, failures: list) -> pa.Table | None:
+def run_searches(
+    work: Callable[[Any], Result], tasks: Sequence[Any], description: str, jobs: int | None
+) -> list[Result]:
+    return run_compiled(sweep, work, tasks, partial(run_tasks, description=description, jobs=jobs))
+
+
+def scored_matches(matcher: Matcher, candidates: Iterable[pa.Table]) -> pa.Table | None:
     """The rows of `Matcher.score`, with each one's `atom_indexes`."""
-    if not task.templates.rows:
-        return None
-    matcher = Matcher(task.templates, batch, task.settings)
     found = [
         matcher.score(rows).append_column("atom_indexes", rows["atom_indexes"])
-        for rows in matcher.search(failures)
+        for rows in candidates
     ]
     return pa.concat_tables(found) if found else None

@@ -34,6 +34,8 @@ _HEADINGS = {
     "changes": "Changes",
     "family": "Family",
     "residues": "Residues",
+    "missing": "Missing",
+    "evalue": "E-value",
     "probability": "Probability",
     "is_confident": "Confident",
     "min_plddt": "pLDDT",
@@ -44,6 +46,8 @@ _HEADINGS = {
     "wmd": "WMD (Å²)",
     "dsds": "DSDS",
     "title": "Title",
+    "organism": "Organism",
+    "fold": "Fold",
 }
 
 
@@ -94,6 +98,8 @@ def write_hits_report(
         warnings.append(Notice(f"{len(failures) - MAX_FAILURES:,} more could not be searched."))
     structure_ids = list({*(target.structure_id for target in targets), *rows["structure_id"]})
     template_ids = templates.rows["template_id"].to_pylist()
+    if "missing" in rows:  # a search has one template, of which the others are parts
+        del template_ids[1:]
     page = Page(
         "Active-site matches",
         f"{_named(template_ids, 'templates')} against {_named(structure_ids, 'structures')}"

@@ -44,14 +44,10 @@ class Request(NamedTuple):
         if self.report:
             destination(self.report)
 
-    def finish(
-        self,
-        targets: Sequence[Target],
-        rows: pl.DataFrame,
-        columns: Sequence[str],
-        failures: Sequence[WarehouseError],
-    ) -> pl.DataFrame:
-        """Write the files that were asked for, and return `columns` and any learned scores."""
+    def write_files(
+        self, targets: Sequence[Target], rows: pl.DataFrame, failures: Sequence[WarehouseError]
+    ) -> None:
+        """Those that were asked for."""
         if self.superposed:
             folder, matched = Path(self.superposed).expanduser(), rows.drop_nulls("template_id")
             if unmatched := len(rows) - len(matched):
@@ -61,6 +57,11 @@ class Request(NamedTuple):
             page.write_hits_report(
                 destination(self.report), self.snapshot, targets, self.templates, rows, failures
             )
+
+    def result(
+        self, rows: pl.DataFrame, columns: Sequence[str], failures: Sequence[WarehouseError]
+    ) -> pl.DataFrame:
+        """`columns` and any learned scores."""
         rows = rows.select(*columns, *(LEARNED_SCORES if self.templates.models else ()))
         if failures:
             raise BatchError(failures, f"{len(failures):,} could not be searched", rows)

@@ -8,6 +8,7 @@ _SEPARATORS = " :/."
 _PRINTED = re.compile(r"(\S+) (-?\d+)([^\d\s]?)(?: (.+))?")
 _NUMBER = re.compile(r"-?\d+")
 _NAME_THEN_CHAIN = re.compile(r"([^ :/.]+)[ :/.]+(.+)|([A-Za-z]{3})(.+)")
+_NAMES_THEN_CHAIN = re.compile(r"(\w+(?:/\w+)+)[ :]+(.+)")
 
 
 class Reading(NamedTuple):
@@ -46,6 +47,8 @@ def _around(before: str, digits: str, code: str, after: str) -> Iterator[Reading
         if match := _NAME_THEN_CHAIN.fullmatch(before):
             name, chain = filter(None, match.groups())
             yield Reading(name.upper(), number, code, chain)
+        if match := _NAMES_THEN_CHAIN.fullmatch(before):
+            yield Reading(match[1].upper(), number, code, match[2])
 
 
 def range_ends(text: str) -> Iterator[tuple[str, str]]:

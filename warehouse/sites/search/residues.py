@@ -19,6 +19,7 @@ _ROLE = re.compile(
 def parse_residues(text: str, structure_id: str, residues: Rows, copies: Rows) -> Rows:
     """Rows of a template table, from a structure's rows of `residues` and `symmetry_copies`."""
     items = [" ".join(item.split()) for item in re.split("[,;+\n]", text.replace("−", "-"))]
+    items = [re.sub(" ?/ ?", "/", item) for item in items]
     if not any(items):
         raise WarehouseError("no residues given; write them like: HIS 57 A, ASP 102 A, SER 195 A")
     structure = _Structure(structure_id, residues, copies)
@@ -65,8 +66,8 @@ class _Structure:
                     row | {"residue_name": reading.name or row["residue_name"]}
                     for reading in group
                     for row in self._at(reading, ignore_case)
-                    if reading.name in (None, row["residue_name"], row["parent_name"])
-                    or reading.name in WILDCARD_ROLES
+                    if reading.name in (None, *WILDCARD_ROLES)
+                    or {row["residue_name"], row["parent_name"]} & {*str(reading.name).split("/")}
                 ]
                 if found:
                     return _distinct(found)
@@ -75,7 +76,9 @@ class _Structure:
     def _misnamed(self, text: str) -> list[Rows]:
         """The name may be that of a second conformer. If not, cutting says what is there."""
         for reading in (reading for group in readings(text) for reading in group):
-            is_name = reading.name in AMINO_ACIDS or (reading.name and reading.chain)
+            is_name = str(reading.name).split("/")[0] in AMINO_ACIDS or (
+                reading.name and reading.chain
+            )
             if is_name and (found := self._at(reading, ignore_case=False)):
                 return _distinct([row | {"residue_name": reading.name} for row in found])
         return []

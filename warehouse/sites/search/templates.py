@@ -9,10 +9,16 @@ import pyarrow.compute as pc
 
 from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.ingest.formats.files import is_file
+from warehouse.ingest.formats.sites import Rows
 from warehouse.ingest.formats.templates.cutting import atoms_by_residue, cut_template
-from warehouse.ingest.formats.templates.jess import format_jess, read_jess
+from warehouse.ingest.formats.templates.jess import format_jess, is_structure, read_jess
 from warehouse.ingest.formats.templates.library import library_tables
-from warehouse.ingest.formats.templates.template import LimitOptions, Limits, template_tables
+from warehouse.ingest.formats.templates.template import (
+    MAX_RESIDUES,
+    LimitOptions,
+    Limits,
+    template_tables,
+)
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import RESIDUES, SYMMETRY_COPIES
 from warehouse.sites.matching.templates import Templates
@@ -43,10 +49,10 @@ def _with_new_templates(stored: pa.Table, added: pa.Table) -> pa.Table:
 def find_template(
     snapshot: Snapshot, name: str | os.PathLike[str], residues: str | None, limits: LimitOptions
 ) -> Templates:
-    """A stored template, a Jess file, or residues of a structure, with any changed `limits`."""
+    """A stored template, a Jess file, or a structure's residues, with any changed `limits`."""
     limits.check()
     name = str(name)
-    if residues is not None:
+    if residues is not None or (is_file(name) and is_structure(Path(name).expanduser())):
         found = _cut(snapshot, name, residues)
     elif is_file(name):
         path = Path(name).expanduser()
@@ -67,9 +73,13 @@ def find_template(
             "not a stored template, a Jess file, or a structure with residues, "
             'such as "1acb: HIS 57 E, ASP 102 E, SER 195 E"',
         )
-    (row,) = found.rows.to_pylist()
+    return with_limits(found, limits)
+
+
+def with_limits(template: Templates, limits: LimitOptions) -> Templates:
+    (row,) = template.rows.to_pylist()
     row |= limits.apply(Limits(*map(row.get, Limits._fields)))._asdict()
-    return found._replace(rows=TEMPLATES.from_records([row]))
+    return template._replace(rows=TEMPLATES.from_records([row]))
 
 
 def jess_text(snapshot: Snapshot, name: str | os.PathLike[str], residues: str | None) -> str:
@@ -77,7 +87,7 @@ def jess_text(snapshot: Snapshot, name: str | os.PathLike[str], residues: str | 
     return format_jess(found.rows.to_pylist()[0], found.atoms.to_pylist())
 
 
-def _cut(snapshot: Snapshot, structure: str, text: str) -> Templates:
+def _cut(snapshot: Snapshot, structure: str, text: str | None) -> Templates:
     targets, failures = find_targets(snapshot, [structure.strip()])
     if len(targets) > 1:
         raise InputError(structure, "a template is cut from one structure, not from a folder")
@@ -86,9 +96,21 @@ def _cut(snapshot: Snapshot, structure: str, text: str) -> Templates:
         raise failures[0]
     structure_id = targets[0].structure_id
     residues, copies = (tables[table].to_pylist() for table in (RESIDUES, SYMMETRY_COPIES))
-    wanted = parse_residues(text, structure_id, residues, copies)
+    if text is None:
+        wanted = _all_residues(structure, residues)
+    else:
+        wanted = parse_residues(text, structure_id, residues, copies)
     try:
         template = cut_template("query", wanted, atoms_by_residue(tables, wanted))
     except ValueError as error:
         raise WarehouseError(str(error)) from error
     return Templates(*template_tables([template]))
+
+
+def _all_residues(structure: str, residues: Rows) -> Rows:
+    """A theozyme is a structure of nothing but the motif."""
+    wanted = [row | {"role": "catalytic"} for row in residues if row["residue_name"] != "HOH"]
+    if len(wanted) > MAX_RESIDUES:
+        cause = f"it is a structure of {len(wanted):,} residues; choose the motif's with --residues"
+        raise InputError(structure, cause)
+    return wanted

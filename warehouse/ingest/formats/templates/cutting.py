@@ -4,7 +4,7 @@
     cofactor_binding       all heavy atoms
     main_chain             N, CA, C and O, which then match any amino acid
 
-Glycine has only a main chain, and a modified residue gives its parent's atoms.
+Glycine has only a main chain. A modified residue gives its parent's atoms, and a ligand all.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,6 +23,7 @@ from warehouse.basics.chemistry import (
 )
 from warehouse.basics.residue_labels import chain_label, without_copy
 from warehouse.ingest.formats.sites import Rows, residue_key
+from warehouse.ingest.formats.templates.alternatives import with_alternatives
 from warehouse.ingest.formats.templates.template import Template, TemplateAtom
 from warehouse.ingest.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
 from warehouse.store import Table
@@ -91,11 +92,17 @@ def cut_template(template_id: str, residues: Rows, atoms: AtomsByResidue) -> Tem
     """Cut the template whose `residues` are rows of a template table."""
     cut: dict[tuple, TemplateAtom] = {}
     ordinals: dict[tuple, int] = {}
+    alternatives: dict[int, list[str]] = {}
     for residue in residues:
         conformer = _first_conformer(residue, atoms.get(_identity(residue), []))
         key = residue["chain"], conformer[0]["residue_index"]
         ordinal = ordinals.setdefault(key, len(ordinals) + 1)
-        chosen = [atom for row in conformer if (atom := _cut_atom(row, residue["role"], ordinal))]
+        names, role = (residue["residue_name"] or "").split("/"), residue["role"]
+        if len(names) > 1:
+            own = _parent(conformer[0]) or conformer[0]["residue_name"]
+            if others := sorted({*names} - {own, conformer[0]["residue_name"]}):
+                alternatives[ordinal], role = others, "main_chain" if "GLY" in others else role
+        chosen = [atom for row in conformer if (atom := _cut_atom(row, role, ordinal))]
         if not chosen:
             raise ValueError(
                 f"{_label(residue)} has no coordinates for its {residue['role']} atoms"
@@ -105,7 +112,8 @@ def cut_template(template_id: str, residues: Rows, atoms: AtomsByResidue) -> Tem
     first = residues[0]
     details = {name: first.get(name) for name in ("family", "enzyme_name", "ec")}
     details |= {"source_structure_id": first["structure_id"], "origin": "residues"}
-    return Template(template_id, sorted(cut.values(), key=lambda a: a.template_residue), details)
+    in_order = sorted(cut.values(), key=lambda atom: atom.template_residue)
+    return Template(template_id, with_alternatives(in_order, alternatives), details)
 
 
 def _label(residue: dict[str, Any]) -> str:
@@ -117,7 +125,7 @@ def _first_conformer(residue: dict[str, Any], atoms: Rows) -> Rows:
     if not atoms:
         raise ValueError(f"there is no {_label(residue)}")
     name = residue["residue_name"] or atoms[0]["residue_name"]
-    named = [atom for atom in atoms if name in _names(atom)]
+    named = [atom for atom in atoms if {*name.split("/")} & {*_names(atom)}]
     if not named:
         raise ValueError(f"{_label(residue)} is {atoms[0]['residue_name']}, not {name}")
     named = [atom for atom in named if atom["residue_index"] == named[0]["residue_index"]]
@@ -141,7 +149,10 @@ def _cut_atom(atom: dict[str, Any], role: str, ordinal: int) -> TemplateAtom | N
         element = name and name[0]
     if parent == "GLY":
         role = "main_chain"
-    is_taken = role == "cofactor_binding" or (name in MAIN_CHAIN) == (role == "main_chain")
+    # A ligand has no side chain, and calcium is named CA.
+    is_ligand = not (parent or atom["sequence_position"] or role == "main_chain")
+    is_whole = role == "cofactor_binding" or is_ligand
+    is_taken = is_whole or (name in MAIN_CHAIN) == (role == "main_chain")
     if not is_taken or name in (None, "OXT"):
         return None
     is_paired = parent is not None and name in AMINO_ACIDS[parent].paired

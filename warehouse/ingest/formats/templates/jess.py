@@ -8,10 +8,11 @@ from typing import Any
 
 import gemmi
 
-from warehouse.basics.chemistry import AMINO_ACIDS
+from warehouse.basics.chemistry import AMINO_ACIDS, MAIN_CHAIN
+from warehouse.basics.equivalents import EQUIVALENT
 from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.basics.ids import to_pdb_id, to_structure_id
-from warehouse.ingest.formats.files import read_text, strip_suffixes
+from warehouse.ingest.formats.files import read_bytes, read_text, strip_suffixes
 from warehouse.ingest.formats.sites import mcsa_family
 from warehouse.ingest.formats.templates.jess_residues import (
     jess_places,
@@ -25,7 +26,16 @@ MAX_JESS_BYTES = 2**20
 
 _MATCH_MODES = {*range(-1, 9), *range(100, 108)}
 _REMARK = re.compile(r"^REMARK[ \t]+(\w+)[ \t]+(\S.*?)\s*$", re.MULTILINE)
+_STRUCTURE_OR_ATOM = re.compile(
+    rb"^(?:(?P<mmcif>data_)|(?:ATOM  |HETATM)(?P<pdb>.{48}[ 0-9]{1,4}\.)?)", re.MULTILINE
+)
 _EC_NUMBER = re.compile(r"\d+(?:\.(?:n?\d+|-)){3}")
+
+
+def is_structure(path: Path) -> bool:
+    """Whether it is mmCIF, or its first atom has an occupancy where Jess has residue codes."""
+    start = _STRUCTURE_OR_ATOM.search(read_bytes(path))
+    return bool(start and start.lastgroup)
 
 
 def read_jess(path: Path, name: str) -> Template:
@@ -132,12 +142,10 @@ def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]])
     for atom in atoms:
         name, residue = atom["atom_name"], atom["residue_name"]
         name = name if len(name) > 3 or len(atom["element"]) > 1 else f" {name}"
-        others = atom["other_residues"] or (
-            AMINO_ACIDS[residue].letter if residue in AMINO_ACIDS else ""
-        )
+        mode, others = _mode_and_letters(atom)
         chain, number = places[atom["template_residue"]]
         line = (
-            f"ATOM  {atom['match_mode']:5d} {name:4}Z{residue:>3.3}{chain:>2}{number:4d}"
+            f"ATOM  {mode:5d} {name:4}Z{residue:>3.3}{chain:>2}{number:4d}"
             f"    {atom['x']:8.3f}{atom['y']:8.3f}{atom['z']:8.3f}"
             f"{others.ljust(5):>6}{atom['weight']:5.2f} "
         )
@@ -147,3 +155,13 @@ def format_jess(template: Mapping[str, Any], atoms: Sequence[Mapping[str, Any]])
             )
         lines.append(line)
     return "\n".join(["REMARK TEMPLATE", *lines, "END", ""])
+
+
+def _mode_and_letters(atom: Mapping[str, Any]) -> tuple[int, str]:
+    """For alternatives, the mode that comes nearest; a remark says the rest."""
+    mode, others, names = atom["match_mode"], atom["other_residues"], [atom["residue_name"]]
+    if mode == EQUIVALENT:
+        is_side_chain = names[0] in AMINO_ACIDS and atom["atom_name"] not in MAIN_CHAIN
+        mode = (3 if atom["element"] == "C" else 1) if is_side_chain else 0
+        others, names = "", [*others.split("/"), *names]
+    return mode, others or "".join(AMINO_ACIDS[n].letter for n in names if n in AMINO_ACIDS)[:5]

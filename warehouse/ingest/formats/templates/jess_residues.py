@@ -3,6 +3,7 @@
     REMARK RESIDUE B 230 IS LYS 230 A-2       the residue that the ATOM lines call B 230
     REMARK PAIRED A 160 CD1 CD2 CE1 CE2       atoms that swap names together
     REMARK POSITION A 160 142                 its place along its chain
+    REMARK ALTERNATIVES A 195 CYS/THR         residues that match by their equivalent atoms
 
 The ranker reads which residues share a chain and how far apart along it they are.
 """
@@ -13,7 +14,9 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from warehouse.basics.equivalents import EQUIVALENT
 from warehouse.basics.residue_labels import residue_label
+from warehouse.ingest.formats.templates.alternatives import as_alternative, check_alternatives
 from warehouse.ingest.formats.templates.template import TemplateAtom
 
 # Jess knows a residue by two letters of chain and four digits, and ignores insertion codes.
@@ -21,7 +24,8 @@ _CHAIN = re.compile("[A-Za-z0-9]{1,2}")
 _NUMBERS = range(-999, 10_000)
 
 _REMARK = re.compile(
-    r"^REMARK\s+(RESIDUE|PAIRED|POSITION) +(\w{1,2}) +(-?\d+) +(\S.*?)\s*$", re.MULTILINE
+    r"^REMARK\s+(RESIDUE|PAIRED|POSITION|ALTERNATIVES) +(\w{1,2}) +(-?\d+) +(\S.*?)\s*$",
+    re.MULTILINE,
 )
 _POSITION = re.compile(r"-?[0-9]{1,9}")
 _IDENTITY = re.compile(r"IS +(\S+) +(-?\d{1,9})(\S?)(?: +(.+))?")
@@ -55,6 +59,8 @@ def residue_remarks(atoms: Atoms, places: Places) -> list[str]:
             lines.append(f"REMARK PAIRED {chain} {number} {' '.join(paired)}")
         if (position := own[0]["chain_position"]) is not None:
             lines.append(f"REMARK POSITION {chain} {number} {position}")
+        if own[0]["match_mode"] == EQUIVALENT:
+            lines.append(f"REMARK ALTERNATIVES {chain} {number} {own[0]['other_residues']}")
     return lines
 
 
@@ -72,6 +78,9 @@ def _completed(atom: TemplateAtom, remarks: Mapping[tuple[str, str, int], str]) 
         if not _POSITION.fullmatch(position):
             raise ValueError(f"REMARK POSITION needs a whole number, not {position!r}")
         atom = atom._replace(chain_position=int(position))
+    if others := remarks.get(("ALTERNATIVES", *place), "").upper().replace("/", " ").split():
+        check_alternatives([atom.residue_name, *others])
+        atom = as_alternative(atom, others)
     if not (identity := _IDENTITY.fullmatch(remarks.get(("RESIDUE", *place), ""))):
         return atom
     name, number, code, chain = identity.groups("")

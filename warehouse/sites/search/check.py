@@ -1,0 +1,127 @@
+"""`check`: whether each of some structures holds a template, and if not, what is wrong."""
+
+import logging
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from warehouse.basics.errors import BatchError, InputError, WarehouseError
+from warehouse.compute.columns import run_offsets
+from warehouse.compute.search import SearchLimitError, StructureBatch
+from warehouse.compute.search.matches import Matches
+from warehouse.ingest.formats.templates.template import LimitOptions
+from warehouse.sites.matching.pipeline import as_batch
+from warehouse.sites.matching.templates import Templates
+from warehouse.sites.search.matches import Task, run_searches, search_tasks
+from warehouse.sites.search.motif import Motif
+from warehouse.sites.search.targets import find_targets, read_targets
+from warehouse.sites.search.templates import with_limits
+from warehouse.sites.search.verdicts import Verdicts
+from warehouse.store import Snapshot
+from warehouse.store.settings import SearchSettings
+
+TOLERANCE, MAX_RMSD = 1.0, 0.75  # Å
+REACH = 2.0  # Å past the limits, within which a near miss is looked for
+MOST_MISSING = 2
+PART_LEEWAY = 1.6
+CONVINCING = 0.01  # chance matches in its structure, under which a near miss must be the site
+
+SCHEMA = {
+    "structure_id": pl.String,
+    "passes": pl.Boolean,
+    "residues": pl.String,
+    "rmsd": pl.Float64,
+    "worst_distance": pl.Float64,
+    "min_plddt": pl.Float32,
+    "reason": pl.String,
+}
+
+logger = logging.getLogger(__name__)
+
+
+def strict(tolerance: float | None, max_rmsd: float | None) -> LimitOptions:
+    return LimitOptions(
+        tolerance=TOLERANCE if tolerance is None else tolerance,
+        max_rmsd=MAX_RMSD if max_rmsd is None else max_rmsd,
+    )
+
+
+def check(
+    snapshot: Snapshot,
+    settings: SearchSettings,
+    template: Templates,
+    names: Sequence[str | os.PathLike[str]],
+    jobs: int | None,
+) -> pl.DataFrame:
+    targets, unfound = find_targets(snapshot, names, jobs)
+    motif = Motif(template, settings)
+    wide = with_limits(
+        template, LimitOptions(motif.row["tolerance"] + REACH, None, motif.row["max_rmsd"] + REACH)
+    )
+    most = min(MOST_MISSING, motif.row["residue_count"] - 2)
+    near = [Motif(wide, settings, missing) for missing in range(most + 1)]
+    tasks = list(search_tasks(snapshot, targets, template, settings))
+    records = [_refused(str(failure.path), failure) for failure in unfound]
+    failures: list[WarehouseError] = [*unfound]
+    for found, failed in run_searches(partial(_check, motif, near), tasks, "Checking", jobs):
+        records += found
+        failures += failed
+    rows = pl.DataFrame(records, SCHEMA).sort("structure_id")
+    logger.info("%d of %d pass.", rows["passes"].sum(), len(rows))
+    if failures:
+        raise BatchError(sorted(failures, key=str), f"{len(failures):,} could not be checked", rows)
+    return rows
+
+
+def _refused(structure_id: str, failure: WarehouseError) -> dict[str, Any]:
+    cause = failure.cause if isinstance(failure, InputError) else failure
+    return {"structure_id": structure_id, "passes": False, "reason": f"not checked: {cause}"}
+
+
+def _check(
+    motif: Motif, near: list[Motif], task: Task
+) -> tuple[list[dict[str, Any]], list[WarehouseError]]:
+    unread: list[InputError] = []
+    tables = read_targets(task.snapshot, task.targets, unread)
+    ids = {str(target.path): target.structure_id for target in task.targets}
+    records = {ids[str(f.path)]: _refused(ids[str(f.path)], f) for f in unread}
+    if tables is None:
+        return list(records.values()), [*unread]
+    batch, past_limits = as_batch(tables, task.settings), list[SearchLimitError]()
+    verdicts, is_open = Verdicts(motif, batch), np.ones(len(batch.ids), bool)
+    records |= {name: verdicts.nothing(name, len(near) - 1) for name in batch.ids}
+    for tried in (motif, *near):
+        failed = past_limits if tried is motif else []  # a near miss is only an explanation
+        for matches in tried.searcher.matches(batch, failed, is_open.copy()):
+            if tried is motif:
+                is_telling = verdicts.keep_contacts(matches)
+            else:  # nearly any structure has a poor fit of a part, which would explain nothing
+                is_close = (
+                    matches.rmsd(tried.searcher.templates) <= PART_LEEWAY * motif.row["max_rmsd"]
+                )
+                is_telling = (matches.template == 0) | is_close
+            if not is_telling.any():
+                continue
+            best, chance = _best(tried, matches.take(is_telling), batch)
+            is_open[best.structure] = (chance > CONVINCING) & (tried is not motif)
+            records |= verdicts.of(tried, best)
+    records |= {f.structure_id: _refused(f.structure_id, f) for f in past_limits}
+    return list(records.values()), [*unread, *past_limits]
+
+
+def _best(motif: Motif, matches: Matches, batch: StructureBatch) -> tuple[Matches, np.ndarray]:
+    """In each structure, the fullest match that holds the least likely one, and its E-value."""
+    templates = motif.searcher.templates
+    log_rate = motif.log_rate(matches.template, matches.rmsd(templates))
+    offsets = run_offsets(matches.structure)
+    core = np.lexsort((log_rate, matches.structure))[offsets[:-1]]
+    rows = matches.residues(templates, batch).row
+    wanted = np.repeat(rows[core], np.diff(offsets), axis=0)
+    holds_it = ((wanted[:, :, None] == rows[:, None]).any(axis=2) | (wanted < 0)).all(axis=1)
+    sizes = templates.residue_count[matches.template] * holds_it
+    best = np.lexsort((log_rate, -sizes, matches.structure))[offsets[:-1]]
+    return matches.take(best), np.exp(log_rate[core]) * batch.residue_count[matches.structure[core]]
