@@ -13,7 +13,7 @@ from warehouse.basics.errors import BatchError, InputError, WarehouseError
 from warehouse.compute.columns import run_offsets
 from warehouse.compute.search import SearchLimitError, StructureBatch
 from warehouse.compute.search.matches import Matches
-from warehouse.ingest.formats.templates.template import LimitOptions
+from warehouse.ingest.formats.templates.template import MAX_LIMIT, LimitOptions, Limits
 from warehouse.sites.matching.pipeline import as_batch
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.matches import Task, run_searches, search_tasks
@@ -26,8 +26,8 @@ from warehouse.store.settings import SearchSettings
 
 TOLERANCE, MAX_RMSD = 1.0, 0.75  # Å
 REACH = 2.0  # Å past the limits, within which a near miss is looked for
-MOST_MISSING = 2
-PART_LEEWAY = 1.6
+MISSING = (1, 2)  # residues that a near miss may lack, tried in turn
+PART_LEEWAY = 1.6  # times the limits
 CONVINCING = 0.01  # chance matches in its structure, under which a near miss must be the site
 
 SCHEMA = {
@@ -59,11 +59,14 @@ def check(
 ) -> pl.DataFrame:
     targets, unfound = find_targets(snapshot, names, jobs)
     motif = Motif(template, settings)
+    tolerance, rmsd = motif.row["tolerance"], motif.row["max_rmsd"]
     wide = with_limits(
-        template, LimitOptions(motif.row["tolerance"] + REACH, None, motif.row["max_rmsd"] + REACH)
+        template, LimitOptions(*[min(n + REACH, MAX_LIMIT) for n in (tolerance, tolerance, rmsd)])
     )
-    most = min(MOST_MISSING, motif.row["residue_count"] - 2)
-    near = [Motif(wide, settings, missing) for missing in range(most + 1)]
+    # Nearly any structure has a poor fit of a part, which would explain nothing.
+    of_parts = Limits(*(PART_LEEWAY * limit for limit in (tolerance, tolerance, rmsd)))
+    steps = sorted({min(missing, motif.row["residue_count"] - 2) for missing in MISSING})
+    near = [Motif(wide, settings, missing, of_parts) for missing in steps]
     tasks = list(search_tasks(snapshot, targets, template, settings))
     records = [_refused(str(failure.path), failure) for failure in unfound]
     failures: list[WarehouseError] = [*unfound]
@@ -93,20 +96,15 @@ def _check(
         return list(records.values()), [*unread]
     batch, past_limits = as_batch(tables, task.settings), list[SearchLimitError]()
     verdicts, is_open = Verdicts(motif, batch), np.ones(len(batch.ids), bool)
-    records |= {name: verdicts.nothing(name, len(near) - 1) for name in batch.ids}
+    records |= {name: verdicts.nothing(name, len(near[-1].lacking[-1])) for name in batch.ids}
     for tried in (motif, *near):
         failed = past_limits if tried is motif else []  # a near miss is only an explanation
         for matches in tried.searcher.matches(batch, failed, is_open.copy()):
             if tried is motif:
-                is_telling = verdicts.keep_contacts(matches)
-            else:  # nearly any structure has a poor fit of a part, which would explain nothing
-                is_close = (
-                    matches.rmsd(tried.searcher.templates) <= PART_LEEWAY * motif.row["max_rmsd"]
-                )
-                is_telling = (matches.template == 0) | is_close
-            if not is_telling.any():
+                matches = matches.take(verdicts.keep_contacts(matches))
+            if not len(matches.structure):
                 continue
-            best, chance = _best(tried, matches.take(is_telling), batch)
+            best, chance = _best(tried, matches, batch)
             is_open[best.structure] = (chance > CONVINCING) & (tried is not motif)
             records |= verdicts.of(tried, best)
     records |= {f.structure_id: _refused(f.structure_id, f) for f in past_limits}

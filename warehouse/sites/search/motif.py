@@ -12,6 +12,7 @@ from warehouse.basics.errors import WarehouseError
 from warehouse.basics.residue_labels import residue_label
 from warehouse.compute.search import Searcher, StructureBatch
 from warehouse.compute.search.matches import Matches, set_keys
+from warehouse.ingest.formats.templates.template import Limits
 from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.sites.matching.pipeline import prepared
 from warehouse.sites.matching.templates import Templates
@@ -24,7 +25,14 @@ MAX_VERSIONS = 500
 class Motif:
     """Versions are numbered as in a `TemplateSet`: the whole template first, then ever less."""
 
-    def __init__(self, template: Templates, settings: SearchSettings, missing: int = 0) -> None:
+    def __init__(
+        self,
+        template: Templates,
+        settings: SearchSettings,
+        missing: int = 0,
+        of_parts: Limits | None = None,  # in place of the template's own limits
+    ) -> None:
+        self._of_parts = of_parts._asdict() if of_parts else {}
         (self.row,), self.settings = template.rows.to_pylist(), settings
         self.atoms = sorted(template.atoms.to_pylist(), key=lambda atom: atom["atom_number"])
         count = self.row["residue_count"]
@@ -60,7 +68,8 @@ class Motif:
                 for atom in self.atoms
                 if atom["template_residue"] in kept
             ]
-            yield self.row | name | {"residue_count": len(kept), "atom_count": len(atoms)}, atoms
+            row = self.row | name | {"residue_count": len(kept), "atom_count": len(atoms)}
+            yield row | (self._of_parts if lacking else {}), atoms
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker prepares its own searcher."""
