@@ -99,14 +99,15 @@ def _check(
     records |= {name: verdicts.nothing(name, len(near[-1].lacking[-1])) for name in batch.ids}
     for tried in (motif, *near):
         failed = past_limits if tried is motif else []  # a near miss is only an explanation
+        bests = []
         for matches in tried.searcher.matches(batch, failed, is_open.copy()):
             if tried is motif:
                 matches = matches.take(verdicts.keep_contacts(matches))
-            if not len(matches.structure):
-                continue
-            best, chance = _best(tried, matches, batch)
-            is_open[best.structure] = (chance > CONVINCING) & (tried is not motif)
-            records |= verdicts.of(tried, best)
+            if len(matches.structure):
+                best, chance = _best(tried, matches, batch)
+                is_open[best.structure] = (chance > CONVINCING) & (tried is not motif)
+                bests.append(best)
+        records |= verdicts.of(tried, Matches.joined(bests)) if bests else {}
     records |= {f.structure_id: _refused(f.structure_id, f) for f in past_limits}
     return list(records.values()), [*unread, *past_limits]
 
