@@ -76,7 +76,8 @@ class Plan(NamedTuple):
     screen_bins: np.ndarray  # as bit masks
     triangles: np.ndarray  # `TRIANGLE`, one per template
     shell_class: np.ndarray
-    shell_radius: np.ndarray
+    shell_radius: np.ndarray  # that its bins span
+    shell_reach: np.ndarray  # (groups, shells): as far as the group's templates need it
 
 
 def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
@@ -128,6 +129,11 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
         is_eager = (uses >= EAGER_USES) & (shells % 64 == 0)
         group_shells.append(np.flatnonzero(is_eager))
         screen_shell[start:stop][~is_eager[screen_shell[start:stop]]] = len(shells)
+    reach = np.zeros((len(group_class), len(shells)))
+    group = np.repeat(np.repeat(np.arange(len(group_class)), np.diff(group_offsets)), counts)
+    to_pivot = np.repeat(pair_offsets[:-1], counts) + within * (within - 1) // 2
+    needed = np.sqrt(bounds[to_pivot[is_anchor], 1]) + SLACK
+    np.maximum.at(reach, (group[is_anchor], steps["shell"][is_anchor]), needed)
     return Plan(
         templates=planned,
         steps=steps,
@@ -142,6 +148,7 @@ def make_plan(templates: TemplateSet, abundance: np.ndarray) -> Plan:
         screen_bins=bins.astype(np.uint32),
         triangles=_triangles(planned, screened, bounds),
         shell_class=shells // 64,
+        shell_reach=reach,
         shell_radius=SHELL_RADIUS * 2.0 ** (shells % 64),
     )
 

@@ -34,6 +34,7 @@ class Shells(NamedTuple):
     """The shells around the current pivot, each built when it is first needed."""
 
     pivot: np.ndarray  # the atom that each was last built around
+    reach: np.ndarray  # for the current group
     start: np.ndarray  # into the points
     stop: np.ndarray
     occupied: np.ndarray  # a bit per bin; one more entry, for no shell, has them all
@@ -57,6 +58,7 @@ def index_structure(
     _fill_grid(structure, offsets, classes, corner, points, grid)
     shells = Shells(
         np.full(shell_count, -1, np.int32),
+        np.empty(shell_count),
         np.empty(shell_count, np.int32),
         np.empty(shell_count, np.int32),
         np.full(shell_count + 1, 0xFFFFFFFF, np.uint32),
@@ -165,16 +167,16 @@ def in_block(
 
 @inlined
 def _collect(
-    points: Points, first: int, stop: int, pivot: int, radius: float, end: int
+    points: Points, first: int, stop: int, pivot: int, reach: float, radius: float, end: int
 ) -> tuple[int, int]:
-    """Copy to `end` those of these points that lie within `radius`. Returns the end and bins."""
+    """Copy to `end` those of these points that lie within `reach`. Returns the end and bins."""
     xyz, occupied = points.xyz, 0
     x, y, z = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
     per_angstrom = np.float32(BINS / radius)
     for start in range(first, stop, _BLOCK):  # the end of each loop over bits is hard to predict
         mask = 0
         for lane in range(0, _BLOCK, LANES):
-            mask |= in_shell(xyz, start + lane, x, y, z, 0, radius * radius) << lane
+            mask |= in_shell(xyz, start + lane, x, y, z, 0, reach * reach) << lane
         mask &= (1 << min(stop - start, _BLOCK)) - 1
         while mask:
             point = unsigned(start + lowest_bit(mask))
@@ -196,19 +198,22 @@ def build_shell(
     grid: Grid,
     shells: Shells,
 ) -> None:
-    """Copy the atoms of a class within `radius` of `pivot` to free points."""
+    """Copy the atoms of a class that are near `pivot` to free points. Its bins span `radius`."""
     shell, starts, pivot = unsigned(shell), grid.starts[unsigned(atom_class)], unsigned(pivot)
     end = shells.start[shell] = shells.end[0]
+    reach = shells.reach[shell]
     if starts[-1] - starts[0] <= FEW_POINTS:
-        end, occupied = _collect(points, starts[0], starts[-1], pivot, radius, end)
+        end, occupied = _collect(points, starts[0], starts[-1], pivot, reach, radius, end)
     else:
         xyz, occupied = points.xyz, 0
-        first_y, stop_y = _span(xyz[1, pivot], radius, grid, 1)
-        first_z, stop_z = _span(xyz[2, pivot], radius, grid, 2)
-        for i in range(*_span(xyz[0, pivot], radius, grid, 0)):
+        first_y, stop_y = _span(xyz[1, pivot], reach, grid, 1)
+        first_z, stop_z = _span(xyz[2, pivot], reach, grid, 2)
+        for i in range(*_span(xyz[0, pivot], reach, grid, 0)):
             for j in range(first_y, stop_y):
                 column = starts[(i * grid.shape[1] + j) * grid.shape[2] :]
-                end, bins = _collect(points, column[first_z], column[stop_z], pivot, radius, end)
+                end, bins = _collect(
+                    points, column[first_z], column[stop_z], pivot, reach, radius, end
+                )
                 occupied |= bins
     shells.pivot[shell], shells.occupied[shell] = pivot, occupied
     shells.stop[shell] = shells.end[0] = end

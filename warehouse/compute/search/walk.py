@@ -67,7 +67,8 @@ def find_hits(
     occupied, screened = shells.occupied, scratch.screened
     # Group by group, so that its templates stay in the processor's cache.
     for group, atom_class in enumerate(plan.group_class):
-        shells.pivot[:] = -1
+        for shell, reach in enumerate(plan.shell_reach[group]):
+            shells.pivot[shell], shells.reach[shell] = -1, reach
         eager = plan.group_shells[
             plan.group_shell_offsets[group] : plan.group_shell_offsets[group + 1]
         ]
@@ -137,10 +138,12 @@ def _has_triangle(
     xyz, bounds = points.xyz, triangle.bounds
     u, v, w = xyz[0, unsigned(pivot)], xyz[1, unsigned(pivot)], xyz[2, unsigned(pivot)]
     first, stop = _need_shell(triangle.shell[0], pivot, plan, points, grid, shells)
-    start, end = _need_shell(triangle.shell[1], pivot, plan, points, grid, shells)
     found = 0
     for near in range(first, stop, BLOCK):
         nears = in_block(xyz, near, stop, u, v, w, bounds[0, 0], bounds[0, 1])
+        if not nears:
+            continue
+        start, end = _need_shell(triangle.shell[1], pivot, plan, points, grid, shells)
         for far in range(start, end, BLOCK):
             fars, left = in_block(xyz, far, end, u, v, w, bounds[1, 0], bounds[1, 1]), nears
             while left:
