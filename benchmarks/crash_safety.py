@@ -92,7 +92,7 @@ def set_scenes(work: Path, jobs: int) -> dict[str, Scene]:
     warehouse.ingest_templates(work / "triad.pdb", tolerance=6, max_rmsd=4)
     commands = {
         "ingest": ["ingest", "structures", *map(str, paths), f"-j{jobs}"],
-        "build": ["build", "candidates", f"-j{jobs}"],
+        "build": ["build", "candidates", "motif_index", f"-j{jobs}"],
         "sync": ["sync", "--mirror", str(mirror), "--scope", "archive", f"-j{jobs}"],
         "vacuum": ["vacuum", "--keep", "1", "--keep-days", "0"],
     }

@@ -10,7 +10,10 @@ from warehouse.cli import main
 
 WITHOUT_CATALOG = tuple(
     f"tests/{name}"
-    for name in ("compute", "ingest", "mapping", "quaternary", "sites", "upkeep/test_any_history")
+    for name in (
+        *("compute", "enzymes", "ingest", "mapping", "quaternary", "sites"),
+        *("upkeep/test_any_history", "upkeep/test_repair", "upkeep/test_sync"),
+    )
 )
 
 

@@ -40,6 +40,7 @@ NAME_OF_LETTER = {acid.letter: name for name, acid in AMINO_ACIDS.items()}
 
 MAIN_CHAIN = ("N", "CA", "C", "O")
 HYDROGENS = ("H", "D")
+WATERS = ("HOH", "DOD", "WAT", "H2O", "SOL", "TIP", "TIP3")  # in the archive and in force fields
 
 _SELENIUM_REPLACES = {"MET": "SD", "CYS": "SG"}
 

@@ -105,12 +105,14 @@ class Step:
         content: dict[str, str] = {}
         if hasattr(self.module, "content"):
             content = {"content": self._content(writer.snapshot, writer.settings)}
+        idle = "up to date"
         if self.has_index:
-            folder = index_path(writer.root, content["content"])
+            if not is_whole(folder := index_path(writer.root, content["content"])):
+                idle = "made its index again"
             keep_index(folder, partial(self.module.write_index, writer.snapshot, jobs=jobs))
         is_same = content and content.items() <= writer.snapshot.steps.get(self.name, {}).items()
         writer.mark_unfinished(self.name)  # for any commit before the last
-        outcome = "up to date" if is_same else self.module.run(writer, jobs)
+        outcome = idle if is_same else self.module.run(writer, jobs)
         content["snapshot"] = str(writer.snapshot.number)
         writer.record_step(self.name, lambda new: self.fingerprints(new, writer.settings) | content)
         writer.commit()

@@ -11,6 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from warehouse import BatchError, Warehouse
+from warehouse.basics.errors import StoreError
 from warehouse.sites.index import build, excerpt, sieve
 from warehouse.sites.matching import pipeline
 from warehouse.sites.search import finding
@@ -191,13 +192,15 @@ def test_a_lost_part_changes_no_answer_and_is_made_again(indexed):
     part.write_bytes(content[:1000])
     assert_frame_equal(indexed.search(TRIAD), expected)
     assert "index is missing" in indexed.build("motif_index", dry_run=True)["outcome"].item()
-    indexed.build("motif_index")
+    assert indexed.build("motif_index")["outcome"].item() == "made its index again"
     assert part.read_bytes() == content
 
 
 def test_verify_and_repair_see_to_a_damaged_part(indexed):
     expected, (part,) = indexed.search(TRIAD), parts(indexed)
     part.write_bytes(part.read_bytes()[::-1])
+    with pytest.raises(StoreError, match="warehouse repair"):
+        indexed.search(TRIAD)
     with pytest.raises(BatchError, match="checksum differs"):
         indexed.verify()
     assert indexed.repair().select("table", "remedy").rows() == [("indexes", "build")]

@@ -1,4 +1,5 @@
 import builders
+import gemmi
 import numpy as np
 import polars as pl
 import pytest
@@ -50,7 +51,7 @@ def test_one_row_for_every_design(warehouse, designs):
         "predicted": (True, None),
         "broken": (False, f"Ser OG to His NE2 is 4.2 Å, not {contact:.1f}"),
         "no_serine": (False, "no Ser within reach"),
-        "empty": (False, "no 2 of the motif's residues lie as they should"),
+        "empty": (False, "no trace of the motif: no 2 residues fit it"),
     }
     assert (rows["broken"]["residues"], rows["no_serine"]["residues"]) == (TRIAD, TRIAD[:-11])
     assert rows["broken"]["worst_distance"] == pytest.approx(4.2 - contact, abs=0.01)
@@ -95,6 +96,40 @@ def test_a_theozyme_is_a_structure_of_the_motif_alone(warehouse, designs, tmp_pa
     assert warehouse.check(theozyme, designs).equals(warehouse.check(TEMPLATE, designs))
     with pytest.raises(WarehouseError, match="choose the motif's with --residues"):
         warehouse.check(builders.TRYPSIN, designs)
+
+
+def test_a_theozymes_waters_are_left_out_and_its_residues_named(run, designs, tmp_path):
+    structure, water = builders.triad(), gemmi.Residue()
+    water.name, water.seqid = "WAT", gemmi.SeqId(900, " ")
+    water.add_atom(atom(structure, 195, "O"))
+    structure[0][0].add_residue(water)
+    result = run("check", builders.write(structure, tmp_path / "t.pdb"), designs / "reversed.pdb")
+    assert f"The motif is {TRIAD}." in result.stderr and "1 of 1 pass" in result.stderr
+
+
+def test_atoms_around_a_metal_are_no_contact(warehouse, tmp_path):
+    def site(name, apart, reach=2.1):
+        height = np.sqrt(reach**2 - (apart / 2) ** 2)
+        atoms = [
+            ("ZN", "ZN", 0, 0),
+            ("HIS", "NE2", apart / 2, height),
+            ("CYS", "SG", -apart / 2, height),
+        ]
+        lines = [
+            f"HETATM{n:5} {atom:>3}  {residue:>3} A{n:4}    {x:8.3f}{y:8.3f}{0:8.3f}  1.00  0.00"
+            f"{atom[:2] if n == 1 else atom[0]:>12}\n"
+            for n, (residue, atom, x, y) in enumerate(atoms, start=1)
+        ]
+        (path := tmp_path / f"{name}.pdb").write_text("".join(lines))
+        return path
+
+    rows = warehouse.check(site("motif", 3.0), site("wider", 3.8), site("loose", 3.0, reach=2.9))
+    assert rows["passes"].to_list() == [False, True]
+    assert rows["reason"][0].startswith(("His NE2 to ZN is 2.9", "Cys SG to ZN is 2.9"))
+
+
+def test_two_spellings_of_an_id_are_one_input(demo):
+    assert len(demo.check("trypsin_triad", "4zhl", "4ZHL", "pdb_00004zhl")) == 1
 
 
 def test_residues_of_one_kind_are_told_apart(warehouse, tmp_path):

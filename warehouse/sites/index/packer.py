@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from warehouse.basics.chemistry import MAIN_CHAIN
+from warehouse.basics.chemistry import MAIN_CHAIN, WATERS
 from warehouse.compute.columns import encode, offsets_of, ranges, run_offsets
 from warehouse.compute.jit import inlined, kernel
 from warehouse.compute.search import StructureBatch
@@ -151,7 +151,7 @@ class Packer:
 def _group(kind: AtomKind) -> int:
     if kind.residue_name == kind.parent_name:
         return PARENT_CODES[kind.residue_name]
-    return packing.WATER if kind.residue_name in ("HOH", "DOD") else packing.OTHER
+    return packing.WATER if kind.residue_name in WATERS else packing.OTHER
 
 
 @inlined

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from warehouse.basics.errors import DamageError
 from warehouse.compute.columns import list_array
 
 
@@ -25,7 +26,12 @@ def write_table(rows: pa.Table, path: Path) -> None:
 
 def map_table(path: Path) -> pa.Table:
     with pa.memory_map(str(path)) as source:
-        return pa.ipc.open_file(source).read_all()
+        try:
+            rows = pa.ipc.open_file(source).read_all()
+            rows.validate()
+        except (OSError, pa.ArrowException) as error:
+            raise DamageError(f"{path}: a part of the index cannot be read ({error})") from error
+    return rows
 
 
 def write_arrays(arrays: Mapping[str, pa.Array], path: Path) -> None:

@@ -51,7 +51,8 @@ class _Structure:
         if not found:
             raise WarehouseError(
                 f"{text!r} is not a residue of {self.structure_id}; "
-                "write residues like: HIS 57 A, ASP 102 A, or A57-59"
+                "write residues with commas between them, like: HIS 57 A, Asp102, A195 or A57-59. "
+                "A single letter is a chain, not an amino acid"
             )
         if len(found) > 1:
             options = ", ".join(residue_label(rows[0]) for rows in found)

@@ -44,7 +44,7 @@ def find_targets(
     ids = {to_structure_id(str(name)): name for name in names if not is_path(name)}
     targets = stored_targets(snapshot, ids)
     stored = {target.structure_id for target in targets}
-    sources, failures = find_files(set(names).difference(ids.values()), STRUCTURE_SUFFIXES)
+    sources, failures = find_files(set(filter(is_path, names)), STRUCTURE_SUFFIXES)
     cause = "no such file or folder, and no stored structure has this id"
     failures += [InputError(name, cause) for key, name in ids.items() if key not in stored]
     claims: dict[str, list[Source]] = {}

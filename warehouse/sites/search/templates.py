@@ -7,7 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.basics.chemistry import WATERS
 from warehouse.basics.errors import InputError, WarehouseError
+from warehouse.basics.residue_labels import residue_label
 from warehouse.ingest.formats.files import is_file
 from warehouse.ingest.formats.sites import Rows
 from warehouse.ingest.formats.templates.cutting import atoms_by_residue, cut_template
@@ -109,8 +111,9 @@ def _cut(snapshot: Snapshot, structure: str, text: str | None) -> Templates:
 
 def _all_residues(structure: str, residues: Rows) -> Rows:
     """A theozyme is a structure of nothing but the motif."""
-    wanted = [row | {"role": "catalytic"} for row in residues if row["residue_name"] != "HOH"]
+    wanted = [row | {"role": "catalytic"} for row in residues if row["residue_name"] not in WATERS]
     if len(wanted) > MAX_RESIDUES:
         cause = f"it is a structure of {len(wanted):,} residues; choose the motif's with --residues"
         raise InputError(structure, cause)
+    logger.info("The motif is %s.", ", ".join(map(residue_label, wanted)))
     return wanted

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+import gemmi
 import numpy as np
 import pyarrow as pa
 
@@ -17,6 +18,8 @@ from warehouse.sites.search.motif import Motif
 
 CONTACT_SHARE = 0.6  # of the tolerance; a hydrogen bond that is longer by all of it is none
 
+_HYDROXYLS = ("OG", "OG1", "OH")
+
 Row = dict[str, Any]
 
 
@@ -27,14 +30,11 @@ class Verdicts:
         self._residues = {atom["template_residue"]: atom for atom in motif.atoms}
         self._kinds = Counter(map(_kind, self._residues.values()))
         self._wanted = _distances(motif.searcher.templates.position)
-        residue = motif.searcher.templates.residue
-        is_polar = np.array([atom["element"] != "C" for atom in motif.atoms])
-        is_between = np.outer(is_polar, is_polar) & (residue[:, None] != residue)
-        self._is_contact = is_between & (self._wanted < CONTACT)
+        self._is_contact = _contacts(motif.atoms, self._wanted)
 
     def keep_contacts(self, matches: Matches) -> np.ndarray:
         """Whether each of these whole matches does."""
-        return ~self._is_broken(_distances(self._sites(matches))).any(axis=(1, 2))
+        return np.asarray(~self._is_broken(_distances(self._sites(matches))).any(axis=(1, 2)))
 
     def _is_broken(self, found: np.ndarray) -> np.ndarray:
         stretch = CONTACT_SHARE * self._motif.row["tolerance"]
@@ -46,7 +46,7 @@ class Verdicts:
 
     def nothing(self, structure_id: str, missing: int) -> Row:
         needed = len(self._residues) - missing
-        reason = f"no {needed} of the motif's residues lie as they should"
+        reason = f"no trace of the motif: no {needed} residues fit it"
         return {"structure_id": structure_id, "passes": False, "reason": reason}
 
     def of(self, tried: Motif, best: Matches) -> dict[str, Row]:
@@ -102,6 +102,24 @@ class Verdicts:
             words = [_spelled(name), *[number] * (not is_plain), *[atom] * (atom != name)]
             ends.append(" ".join(words))
         return f"{' to '.join(ends)} is {found[last, first]:.1f} Å, not {wanted[last, first]:.1f}"
+
+
+def _contacts(atoms: list[Row], distances: np.ndarray) -> np.ndarray:
+    """Which pairs of a template's atoms may be hydrogen bonds, or bonds to a metal or a ligand."""
+    residue = np.array([atom["template_residue"] for atom in atoms])
+    is_polar = np.array([atom["element"] != "C" for atom in atoms])
+    only_accepts = np.array(
+        [
+            atom["element"] == "O"
+            and atom["residue_name"] in AMINO_ACIDS
+            and atom["atom_name"] not in _HYDROXYLS
+            for atom in atoms
+        ]
+    )
+    is_near = np.outer(is_polar, is_polar) & (residue[:, None] != residue) & (distances < CONTACT)
+    holds_metal = is_near & np.array([gemmi.Element(atom["element"]).is_metal for atom in atoms])
+    # Two atoms around one metal are close without touching each other.
+    return is_near & ~np.outer(only_accepts, only_accepts) & ~(holds_metal @ holds_metal.T)
 
 
 def _distances(points: np.ndarray) -> np.ndarray:
