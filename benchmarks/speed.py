@@ -13,11 +13,9 @@ from importlib import resources
 from pathlib import Path
 
 import polars as pl
-import pyjess
 
 from benchmarks import cookbook_speed, search_speed, swissprot_speed
 from benchmarks.common import (
-    Stopwatch,
     data_folder,
     run_process,
     run_warehouse,
@@ -35,11 +33,6 @@ import gemmi, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).iterdir():
     gemmi.read_structure(str(path))
 """
-QUERIES = (
-    "1acb: HIS 57 E, ASP 102 E, SER 195 E",
-    "1btl: SER 70 A, LYS 73 A, GLU 166 A",
-    "9ldb: ASP 168 A, ARG 171 A, HIS 195 A",
-)
 
 
 def best_of(count: int, run: Callable[[], float]) -> float:
@@ -90,22 +83,6 @@ def scan_one(work: Path) -> Comparisons:
     yield "`scan` of one file, whole process", "enzymm -i", ours, peer
 
 
-def search(work: Path) -> Comparisons:
-    warehouse = structure_store(work)
-    warehouse.search("9pap: GLN 19 A, HIS 159 A, ASN 175 A")  # starts the workers
-    ours, peer, paths = Stopwatch(), Stopwatch(), plain_files(work)
-    for query in QUERIES:
-        with ours:
-            warehouse.search(query)
-        jess = pyjess.Jess([pyjess.Template.loads(warehouse.template(query))])
-        with peer:
-            for path in paths:
-                molecule = pyjess.Molecule.load(str(path), use_author=True, skip_hetatm=False)
-                [hit.rmsd for hit in jess.query(molecule, 2, 2, 2, ignore_chain="residues")]
-    seconds = ours.wall / len(QUERIES), peer.wall / len(QUERIES)
-    yield "`search` with a new template, in process", "pyjess on the files", *seconds
-
-
 def ingest(work: Path) -> Comparisons:
     for copies, runs in ((1, 3), (10, 1)):
         shutil.rmtree(folder := work / "copies", ignore_errors=True)
@@ -146,7 +123,7 @@ def cookbook(_: Path) -> Comparisons:
     yield "The same, in process", "a filtered count", times["api"].max(), times["api"][0]
 
 
-ALL = (library, files_to_hits, scan_one, search, ingest, swissprot, start_up, cookbook)
+ALL = (library, files_to_hits, scan_one, ingest, swissprot, start_up, cookbook)
 
 if __name__ == "__main__":
     chosen = [compare for compare in ALL if compare.__name__ in sys.argv[1:] or not sys.argv[1:]]

@@ -165,6 +165,7 @@ def test_the_last_manifest_comes_back_whole(store, whole, harm, is_only):
     builders.assert_same_tables(store, whole)
 
 
+@pytest.mark.reads_catalog
 def test_without_a_spare_the_snapshot_before_stands(tmp_path):
     released = Path(__file__).with_name("format_1") / "store"
     old = Warehouse(shutil.copytree(released, tmp_path / "old"), jobs=1)

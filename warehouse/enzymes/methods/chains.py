@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, NAME_OF_LETTER
+from warehouse.basics.chemistry import AMINO_ACIDS, HYDROGENS, MAIN_CHAIN, NAME_OF_LETTER, WATERS
 from warehouse.basics.residue_labels import chain_label
 from warehouse.compute.columns import encode, positions, run_slices
 
 LIGAND_REACH = 4.0  # Å between atoms
 PEPTIDE_STEP = 4.3  # Å between the alpha carbons of bonded residues, at most
-WATERS = ("HOH", "DOD", "WAT", "H2O", "SOL", "TIP", "TIP3")
 
 
 class Place(NamedTuple):

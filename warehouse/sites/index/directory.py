@@ -43,7 +43,7 @@ def locate(snapshot: Snapshot) -> pl.DataFrame:
                 part=pl.lit(path.name),
                 place=pl.int_range(pl.len(), dtype=pl.Int32),
                 part_atoms=pl.col("atom_count").cast(pl.Float64).sum(),
-            ).clone()
+            )
         )
     newest = pl.concat(held).drop("atom_count").unique(_IDENTITY, keep="last")
     return rows.join(newest, on=_IDENTITY, how="left").sort("part", "place", "structure_id")
