@@ -104,7 +104,7 @@ class Snapshot:
         return hash((self.root, self.number))
 
     def unleased(self) -> "Snapshot":
-        """For a cache's key, which must not keep `vacuum` away."""
+        """The same, but it does not keep `vacuum` away."""
         return replace(self, lease=None)
 
     def segments(self, table: Table) -> list[Segment]:

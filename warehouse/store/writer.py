@@ -44,7 +44,7 @@ class Writer:
         operation: str,
         on_commit: Callable[[Snapshot], None],
     ) -> None:
-        self.snapshot = replace(snapshot, lease=None)  # the write lock keeps `vacuum` away
+        self.snapshot = snapshot.unleased()  # the write lock keeps `vacuum` away
         self.settings = settings
         self.operation = operation
         self.root = snapshot.root

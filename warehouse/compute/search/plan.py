@@ -2,9 +2,8 @@
 
 The first atom is the *pivot*: the rarest of the template. Then comes one *anchor* for each other
 residue, those with the fewest expected matches first. Anchors are looked up in *shells*: the atoms
-of one class around the pivot, with a note of the distances (bins) at which there are any.
-The remaining atoms can only lie
-in residues that the anchors have already chosen.
+of one class around the pivot, with a note of the distances (bins) at which there are any. The
+remaining atoms can only lie in residues that the anchors have already chosen.
 """
 
 import itertools

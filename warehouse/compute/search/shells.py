@@ -10,8 +10,7 @@ from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
 
 FEW_POINTS = 480  # testing so many is quicker than looking them up in the grid
-BLOCK = 2 * LANES
-_BLOCK = 3 * LANES
+_LONG_BLOCK = 3 * LANES
 
 
 class Points(NamedTuple):
@@ -51,7 +50,7 @@ def index_structure(
     side = _measure(structure, offsets, classes, corner, shape, sizes)
     # Python's own sum: loading a kernel that has NumPy's would import SciPy.
     end, shell_count = len(structure.kind) + sum(sizes), len(plan.shell_class)
-    size = end + sum(sizes[plan.shell_class]) + _BLOCK
+    size = end + sum(sizes[plan.shell_class]) + _LONG_BLOCK
     points = Points(np.zeros((3, size), np.float32), np.empty(size, np.int32))
     cubes = shape[0] * shape[1] * shape[2]
     grid = Grid(np.zeros((class_count, cubes + 1), np.int32), shape, side, end)
@@ -156,13 +155,21 @@ def first_lanes(count: int) -> int:
 
 @inlined
 def in_block(
-    xyz: np.ndarray, start: int, stop: int, x: float, y: float, z: float, low: float, high: float
+    xyz: np.ndarray,
+    start: int,
+    stop: int,
+    size: int,
+    x: float,
+    y: float,
+    z: float,
+    low: float,
+    high: float,
 ) -> int:
-    """`in_shell` for the next `BLOCK` points before `stop`. Each loop's end is hard to predict."""
+    """`in_shell` for the next `size` points before `stop`. Each loop's end is hard to predict."""
     mask = 0
-    for lane in range(0, BLOCK, LANES):
+    for lane in range(0, size, LANES):
         mask |= in_shell(xyz, start + lane, x, y, z, low, high) << lane
-    return mask & ((1 << min(stop - start, BLOCK)) - 1)
+    return mask & ((1 << min(stop - start, size)) - 1)
 
 
 @inlined
@@ -173,11 +180,8 @@ def _collect(
     xyz, occupied = points.xyz, 0
     x, y, z = xyz[0, pivot], xyz[1, pivot], xyz[2, pivot]
     per_angstrom = np.float32(BINS / radius)
-    for start in range(first, stop, _BLOCK):  # the end of each loop over bits is hard to predict
-        mask = 0
-        for lane in range(0, _BLOCK, LANES):
-            mask |= in_shell(xyz, start + lane, x, y, z, 0, reach * reach) << lane
-        mask &= (1 << min(stop - start, _BLOCK)) - 1
+    for start in range(first, stop, _LONG_BLOCK):
+        mask = in_block(xyz, start, stop, _LONG_BLOCK, x, y, z, 0, reach * reach)
         while mask:
             point = unsigned(start + lowest_bit(mask))
             mask &= mask - 1

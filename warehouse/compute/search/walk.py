@@ -9,7 +9,6 @@ from warehouse.compute.search.hits import TIE, Hits, find_slot, hit_key, record_
 from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit, prefetch
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
 from warehouse.compute.search.shells import (
-    BLOCK,
     Grid,
     Points,
     Shells,
@@ -21,6 +20,7 @@ from warehouse.compute.search.structure_kernels import Structure
 from warehouse.compute.superposition import least_squares, moments, must_exceed, squared_distance
 
 DONE, TABLE_FULL, TOO_MANY_STEPS = 0, 1, 2
+BLOCK = 2 * LANES  # points, which is all of most shells
 
 FRAME = np.dtype(
     [
@@ -140,17 +140,17 @@ def _has_triangle(
     first, stop = _need_shell(triangle.shell[0], pivot, plan, points, grid, shells)
     found = 0
     for near in range(first, stop, BLOCK):
-        nears = in_block(xyz, near, stop, u, v, w, bounds[0, 0], bounds[0, 1])
+        nears = in_block(xyz, near, stop, BLOCK, u, v, w, bounds[0, 0], bounds[0, 1])
         if not nears:
             continue
         start, end = _need_shell(triangle.shell[1], pivot, plan, points, grid, shells)
         for far in range(start, end, BLOCK):
-            fars, left = in_block(xyz, far, end, u, v, w, bounds[1, 0], bounds[1, 1]), nears
+            fars, left = in_block(xyz, far, end, BLOCK, u, v, w, bounds[1, 0], bounds[1, 1]), nears
             while left:
                 point = unsigned(near + lowest_bit(left))
                 left &= left - 1
                 x, y, z = xyz[0, point], xyz[1, point], xyz[2, point]
-                found |= fars & in_block(xyz, far, end, x, y, z, bounds[2, 0], bounds[2, 1])
+                found |= fars & in_block(xyz, far, end, BLOCK, x, y, z, bounds[2, 0], bounds[2, 1])
     return found != 0
 
 

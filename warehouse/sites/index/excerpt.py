@@ -51,8 +51,7 @@ def excerpts(stretch: Stretch, searcher: Searcher, *, assemblies: bool) -> Itera
         )
     )
     if not assemblies:
-        (no_copies := np.zeros_like(packed.copy_offsets)).flags.writeable = False
-        packed = packed._replace(copy_offsets=no_copies)
+        packed = packed._replace(copy_offsets=read_only(np.zeros_like(packed.copy_offsets)))
     kinds = pa.record_batch({name: arrays[name] for name in AtomKind._fields})
     for chosen in Sieve(packed, kinds, searcher).residues(stretch.places):
         yield Excerpt(packed, arrays, chosen)

@@ -41,9 +41,10 @@ class Motif:
                 f"a match needs two residues, so of the template's {count}, "
                 f"0 to {count - 2} may be missing, not {missing}"
             )
-        if (versions := version_count(count, missing)) > MAX_VERSIONS:
+        ways = [math.comb(count, size) for size in range(missing + 1)]
+        if sum(ways) > MAX_VERSIONS:
             raise WarehouseError(
-                f"{count} residues can lack {missing} in {versions:,} ways, and the limit is "
+                f"{count} residues can lack {missing} in {sum(ways):,} ways, and the limit is "
                 f"{MAX_VERSIONS}; let fewer be missing"
             )
         self.lacking = [
@@ -57,7 +58,7 @@ class Motif:
             atoms=TEMPLATE_ATOMS.from_records([atom for own in atoms for atom in own]),
         )
         # Each version is one more try at a chance match.
-        self._log_tries = np.log([math.comb(count, len(lacking)) for lacking in self.lacking])
+        self._log_tries = np.log([ways[len(lacking)] for lacking in self.lacking])
 
     def _versions(self) -> Iterator[tuple[dict[str, Any], list[dict[str, Any]]]]:
         for number, lacking in enumerate(self.lacking):
@@ -110,7 +111,3 @@ class Motif:
         order = order[~is_part[order]]
         keys = set_keys((residues.row << 32) + residues.copy + 1)[order]
         return matches.take(np.sort(order[np.unique(keys, return_index=True)[1]]))
-
-
-def version_count(residues: int, missing: int) -> int:
-    return sum(math.comb(residues, size) for size in range(missing + 1))
