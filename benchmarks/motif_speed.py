@@ -19,7 +19,7 @@ from benchmarks.common import Stopwatch, data_folder, run_warehouse, show, work_
 from benchmarks.non_sites import annotated_store, curated_sites
 from benchmarks.search_speed import without_pyjess_faults
 from warehouse import Warehouse, WarehouseError
-from warehouse.sites.search.targets import find_targets, read_targets
+from warehouse.ingest.loading.targets import find_targets, read_targets
 
 SIZES = (2, 2, 3, 3, 4, 4, 5, 6, 7, 8)
 COPIES = 10

@@ -20,9 +20,9 @@ from warehouse.enzymes.reference.mcsa import stored_sites
 from warehouse.enzymes.steps import REFERENCE_STEP
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.families import family_residues
+from warehouse.ingest.loading.targets import read_stored
 from warehouse.sites.matching.ranking import of_templates, ranked
 from warehouse.sites.matching.templates import Templates
-from warehouse.sites.search.targets import read_stored
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.store.indexes import keep_index
 

@@ -20,8 +20,8 @@ from warehouse.enzymes.methods.verdicts import Row, verdicts
 from warehouse.enzymes.reference.index import Reference
 from warehouse.enzymes.steps import PARAMETERS
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+from warehouse.ingest.loading.targets import Tables
 from warehouse.ingest.tables.structures import ATOMS, RESIDUES
-from warehouse.sites.search.targets import Tables
 
 MATCH_COLUMNS = (
     *("structure_id", "candidate_id", "template_id", "probability", "umd", "rank", "site_rank"),

@@ -17,10 +17,10 @@ from warehouse.enzymes.reference.proteins import read_proteins
 from warehouse.enzymes.steps import PREDICTIONS_STEP, reference_folder
 from warehouse.enzymes.tables import PROTEIN_ENZYMES, STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
+from warehouse.ingest.loading.targets import read_stored
 from warehouse.ingest.tables.sequences import ENZYME_NUMBERS, PROTEINS
 from warehouse.sites.matching.rewriting import split, workers_for
 from warehouse.sites.matching.templates import Templates
-from warehouse.sites.search.targets import read_stored
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.sql import connect
 from warehouse.store import DataFile, Snapshot, Table, Writer, write_file

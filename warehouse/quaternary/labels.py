@@ -5,6 +5,7 @@ import functools
 import pyarrow as pa
 
 from warehouse.basics.hashing import hash_bytes
+from warehouse.basics.oligomers import MIXED
 from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS, TEXT_DATASET
 from warehouse.quaternary.methods.subunit_text import read_subunits
 from warehouse.quaternary.steps import LABELS_STEP
@@ -23,7 +24,7 @@ def run(writer: Writer, jobs: int | None) -> str:
     writer.retire(SUBUNIT_READINGS, "accession", set(stored) - {*readings["accession"].to_pylist()})
     writer.merge(SUBUNIT_READINGS, readings)
 
-    labels = readings.filter(readings["subunits"].is_valid())
+    labels = readings.filter(readings["evidence"].is_valid())
     if len(labels):
         labels = labels.append_column("dataset", pa.repeat(TEXT_DATASET, len(labels)))
         writer.merge(OLIGOMER_LABELS, labels, by=["dataset"])
@@ -35,6 +36,8 @@ def run(writer: Writer, jobs: int | None) -> str:
 @functools.lru_cache(maxsize=50_000)  # most entries share their comment with a whole family
 def _reading(text: str) -> dict:
     reading = read_subunits(text)
+    if reading.subunits == MIXED:
+        reading = reading._replace(subunits=None, problem="a part of a mixed complex")
     return reading._asdict() | {
         "evidence_codes": reading.codes,
         "text_hash": hash_bytes(text.encode()),

@@ -23,7 +23,7 @@ _COHORTS = (*_LABELS, PROTEIN_CLUSTERS, PROTEIN_HOMOLOGUES, AAINDEX)
 _on_labels = partial(Step, settings=("quaternary", "splits"))
 
 # Its own dataset is among its inputs, since a user can remove that.
-LABELS_STEP = Step("subunit_labels", labels, (PROTEINS, OLIGOMER_LABELS), version=2)
+LABELS_STEP = Step("subunit_labels", labels, (PROTEINS, OLIGOMER_LABELS), version=3)
 FEATURES_STEP = Step("features", features, (PROTEINS, AAINDEX), settings=("quaternary",))
 EMBEDDINGS_STEP = Step("embeddings", embeddings, (PROTEINS,), settings=("quaternary",))
 CLUSTERS_STEP = _on_labels("protein_clusters", clusters, _LABELS, after=(LABELS_STEP,))

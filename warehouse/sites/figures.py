@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from warehouse.ingest.loading.targets import stored_targets
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.report import calibration
@@ -13,7 +14,6 @@ from warehouse.sites import plots
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.methods.models import SCORES
 from warehouse.sites.search.page import match_table
-from warehouse.sites.search.targets import stored_targets
 from warehouse.sites.study.labelled import read_seen_structures
 from warehouse.sites.tables import CANDIDATES
 from warehouse.sql import Session

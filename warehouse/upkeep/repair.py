@@ -12,6 +12,7 @@ from warehouse.ingest.tables.bookkeeping import RELEASES
 from warehouse.ingest.tables.sites import TEMPLATE_ATOMS, TEMPLATES
 from warehouse.ingest.tables.structures import (
     ASSEMBLY_CHAINS,
+    ASSEMBLY_SOURCES,
     ATOMS,
     CHAINS,
     RESIDUES,
@@ -38,6 +39,7 @@ _ENTRIES = {
 # The tables in which an entry may have no rows at all, so that a loss does not show.
 _DETAILS = {
     SYMMETRY_COPIES: STRUCTURES,
+    ASSEMBLY_SOURCES: STRUCTURES,
     ASSEMBLY_CHAINS: STRUCTURES,
     sequences.PROTEIN_FEATURES: sequences.PROTEINS,
 }

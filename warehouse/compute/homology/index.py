@@ -53,7 +53,7 @@ class Hits(NamedTuple):
 
 
 def make_shards(targets: Packed) -> Iterator[Shard]:
-    pattern, _ = _pattern(targets)
+    pattern, _ = seed_pattern(targets)
     key_count = len(pattern[0]) * len(SEED_ALPHABET) ** pattern[0].shape[1]
     for start in range(0, len(targets.codes), kernels.SHARD_RESIDUES):
         stop = min(start + kernels.SHARD_RESIDUES, len(targets.codes))
@@ -74,7 +74,7 @@ def search_index(
     Of the targets whose entry in `groups` is g, a query is aligned with the `limits[g]` most
     promising, and with more where those leave a part of it uncovered.
     """
-    pattern, flank_matches = _pattern(targets)
+    pattern, flank_matches = seed_pattern(targets)
     row_of = np.zeros(targets.size, np.int32)
 
     def best(query: np.ndarray, chains: np.ndarray) -> np.ndarray:
@@ -86,8 +86,10 @@ def search_index(
     found = [np.empty((0, 5), np.int64)] * len(queries)
     for shard in shards:
         for number, query in enumerate(queries):
-            seeds = kernels.similar_seeds(query, tuple(shard), pattern, flank_matches)
-            chains = kernels.chain_seeds(query, tuple(targets), seeds, BLOSUM62, row_of)
+            seeds = kernels.similar_seeds(query, tuple(shard), pattern, flank_matches, 1)
+            chains = kernels.chain_seeds(
+                query, tuple(targets), seeds, BLOSUM62, row_of, kernels.MIN_SEGMENT
+            )
             found[number] = best(query, np.concatenate([found[number], chains]))
     for query, chains in zip(queries, found, strict=True):
         yield _aligned(query, targets, chains, max_evalue)
@@ -159,7 +161,7 @@ def _repeats(
         yield rows, summary, facing
 
 
-def _pattern(targets: Packed) -> tuple[tuple, int]:
+def seed_pattern(targets: Packed) -> tuple[tuple, int]:
     """What the kernels need to know of the seeds, and how much of their flanks must match."""
     is_large = len(targets.codes) > _LARGE_RESIDUES
     keys = [

@@ -90,14 +90,16 @@ def _flag_similar(seeds: np.ndarray, flank: int, min_matches: int, flags: np.nda
 
 
 @allocating
-def similar_seeds(query: np.ndarray, shard: tuple, pattern: tuple, min_matches: int) -> np.ndarray:
+def similar_seeds(
+    query: np.ndarray, shard: tuple, pattern: tuple, min_matches: int, stride: int
+) -> np.ndarray:
     """The seeds that a shard shares with `query`, in its order: rows of their places in each."""
     offset, bounds, seeds = shard
     keys, flanks = _describe(query, 0, len(query), pattern)
     flags = np.zeros(BUCKET_LIMIT + 8, np.uint8)
     words = flags.view(np.int64)
     found, count = np.empty((2 * BUCKET_LIMIT, 2), np.int64), 0
-    for i in range(len(query)):
+    for i in range(0, len(query), stride):
         for shape in range(len(keys)):
             key = keys[shape, i]
             if key < 0 or bounds[key + 1] - bounds[key] > BUCKET_LIMIT:
@@ -146,7 +148,12 @@ def _owner(starts: np.ndarray, place: int) -> int:
 
 @allocating
 def chain_seeds(
-    query: np.ndarray, targets: tuple, seeds: np.ndarray, matrix: np.ndarray, row_of: np.ndarray
+    query: np.ndarray,
+    targets: tuple,
+    seeds: np.ndarray,
+    matrix: np.ndarray,
+    row_of: np.ndarray,
+    min_segment: int,
 ) -> np.ndarray:
     """For each target that `seeds` lead to: its best chain of gap-free matches.
 
@@ -165,7 +172,7 @@ def chain_seeds(
         if recent[slot, 0] == diagonal and recent[slot, 1] > i:
             continue
         score, first, stop = _extend(query, i, codes, place, matrix)
-        if score < MIN_SEGMENT:
+        if score < min_segment:
             continue
         recent[slot, 0], recent[slot, 1] = diagonal, stop
         target = _owner(starts, diagonal + (first + stop) // 2)
@@ -208,3 +215,42 @@ def choose_chains(
             for i in range(start, stop):
                 depth[own, i] += 1
     return is_chosen
+
+
+@allocating
+def best_of_families(
+    score: np.ndarray, target: np.ndarray, families: np.ndarray, limit: int, taken: np.ndarray
+) -> np.ndarray:
+    """Rows from the best down, with at most `limit` of a family.
+
+    `taken` is scratch by family, all zero before and after.
+    """
+    top = 0
+    for value in score:
+        top = max(top, value)
+    bounds, order = np.zeros(top + 3, np.int64), np.empty(len(score), np.int64)
+    for value in score:
+        bounds[top - value + 2] += 1
+    for value in range(top + 1):
+        bounds[value + 2] += bounds[value + 1]
+    for row in range(len(score)):
+        order[bounds[top - score[row] + 1]] = row
+        bounds[top - score[row] + 1] += 1
+    count = 0
+    for row in order:
+        if taken[families[target[row]]] < limit:
+            taken[families[target[row]]] += 1
+            order[count], count = row, count + 1
+    for row in order[:count]:
+        taken[families[target[row]]] = 0
+    return order[:count]
+
+
+@allocating
+def sums(codes: np.ndarray, starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Of `values` by code, over each sequence."""
+    totals = np.zeros(len(starts) - 1, np.int64)
+    for number in range(len(totals)):
+        for code in codes[starts[number] : starts[number + 1]]:
+            totals[number] += values[code]
+    return totals

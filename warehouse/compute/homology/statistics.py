@@ -11,14 +11,15 @@ _UNGAPPED_LAMBDA, _UNGAPPED_K = 0.3176, 0.134
 _LAMBDA, _K = 0.267, 0.041
 
 # Robinson and Robinson's residue percentages, in the order of `LETTERS`.
-_BACKGROUND = np.array(
+_PERCENTAGES = np.array(
     [
         *(7.8, 5.1, 4.5, 5.4, 1.9, 4.3, 6.3, 7.4, 2.2, 5.1, 9.0, 5.7),
         *(2.2, 3.9, 5.2, 7.1, 5.8, 1.3, 3.2, 6.4, 0.0, 0.0, 0.0),
     ]
 )
+BACKGROUND = _PERCENTAGES / _PERCENTAGES.sum()
 # Twenty ordinary residues added to each span, so that being short does not look like bias.
-COMPOSITION_PRIOR = 20 * _BACKGROUND / _BACKGROUND.sum()
+COMPOSITION_PRIOR = 20 * BACKGROUND
 
 _SCALES = np.linspace(0, 1, 101)
 _GROWTH = np.expm1(np.outer(np.arange(LOWEST_SCORE, HIGHEST_SCORE + 1), _UNGAPPED_LAMBDA * _SCALES))

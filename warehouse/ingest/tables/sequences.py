@@ -82,11 +82,11 @@ AAINDEX = Table(
 # It declares no reference to proteins, because a label may arrive before its sequence.
 OLIGOMER_LABELS = Table(
     "oligomer_labels",
-    "One row per dataset and protein with a known number of subunits.",
+    "One row per dataset and protein with a known state.",
     ("dataset", "accession"),
     DATASET,
     ACCESSION,
-    Column("subunits", "integer", "Identical subunits in the complex; 1 for a monomer"),
+    Column("subunits", "integer", "Identical subunits; 1 for a monomer, null in a mixed complex"),
     Column("evidence", "varchar", "How the number is known"),
     remedy="repeat your ingests of labels, if any, and build",
 )

@@ -102,17 +102,31 @@ SYMMETRY_COPIES = Table(
     remedy=_REMEDY,
 )
 
+ASSEMBLY = Column("assembly", "varchar", "The assembly's name in the file")
+
+ASSEMBLY_SOURCES = Table(
+    "assembly_sources",
+    "One row per biological assembly that a file gives, if version 0.7.0 or later read the file.",
+    ("structure_id", "assembly"),
+    STRUCTURE_ID,
+    ASSEMBLY,
+    Column("determined_by", "varchar", "author, software, or author and software; else null"),
+    references=(STRUCTURES,),
+    remedy=_REMEDY,
+)
+
 ASSEMBLY_CHAINS = Table(
     "assembly_chains",
     "One row per biological assembly that a file gives, and protein chain in it.",
     ("structure_id", "assembly", "chain"),
     STRUCTURE_ID,
-    Column("assembly", "varchar", "The assembly's name in the file"),
+    ASSEMBLY,
     CHAIN,
     Column("copies", "integer", "How many times the chain occurs in it"),
     references=(STRUCTURES,),
     remedy=_REMEDY,
 )
 
-STRUCTURE_TABLES = (STRUCTURES, CHAINS, RESIDUES, ATOMS, SYMMETRY_COPIES, ASSEMBLY_CHAINS)
+ASSEMBLY_TABLES = (ASSEMBLY_SOURCES, ASSEMBLY_CHAINS)
+STRUCTURE_TABLES = (STRUCTURES, CHAINS, RESIDUES, ATOMS, SYMMETRY_COPIES, *ASSEMBLY_TABLES)
 GEOMETRY_TABLES = (ATOMS, RESIDUES, SYMMETRY_COPIES)

@@ -1,4 +1,4 @@
-"""Read the number of identical subunits from Swiss-Prot's SUBUNIT comments.
+"""Read a protein's state from its SUBUNIT comments in Swiss-Prot.
 
 A label needs a sentence that opens with a plain statement about the protein, such as "Homodimer",
 and no sign of another state anywhere else. Whatever is in doubt stays unknown, with the reason.
@@ -7,7 +7,8 @@ and no sign of another state anywhere else. Whatever is in doubt stays unknown, 
 import re
 from typing import NamedTuple
 
-from warehouse.basics.oligomers import SIZES
+from warehouse.basics.oligomers import MIXED, SIZES
+from warehouse.quaternary.methods.mixed_text import membership
 
 EVIDENCE = ("experiment", "curator", "similarity", "automatic", "unstated")  # strongest first
 
@@ -61,14 +62,14 @@ _SHARED_PREFIX = re.compile(r"homo-,? (?:and|or|and/or) hetero-?(\w+)")
 
 
 class Reading(NamedTuple):
-    subunits: int | None
+    subunits: int | None  # or MIXED
     evidence: str | None = None
     codes: tuple[str, ...] = ()
     problem: str | None = None  # why `subunits` is unknown
 
 
 def read_subunits(text: str) -> Reading:
-    """The one homomeric state that `text` gives the protein. Comments are one a line.
+    """The one state that `text` gives the protein. Comments are one a line.
 
     >>> read_subunits("Homohexamer; dimer of trimers. {ECO:0000269|PubMed:1}.")[:2]
     (6, 'experiment')
@@ -83,7 +84,9 @@ def read_subunits(text: str) -> Reading:
             if problem := _doubt(size, sentence, plain):
                 return Reading(None, problem=problem)
             return Reading(size, *_evidence(*sentences[place]))
-    return Reading(None, problem="no plain statement of a homomeric state")
+    if (member := membership(plain)) is not None:
+        return Reading(MIXED, *_evidence(*sentences[member]))
+    return Reading(None, problem="no plain statement of a state")
 
 
 def _sentences(comment: str) -> list[str]:

@@ -1,8 +1,9 @@
--- One row per dataset and labelled protein that has a whole sequence. The paper's selection is the
--- dataset swissprot_paper. Of a dataset past quaternary.max_proteins, a fixed draw is_evaluated.
+-- One row per dataset and protein that has a whole sequence and a number of identical subunits.
+-- The paper's selection is the dataset swissprot_paper. Of a dataset past quaternary.max_proteins,
+-- a fixed draw is_evaluated.
 
 with labels as (
-    select dataset, accession, subunits, evidence from oligomer_labels
+    select dataset, accession, subunits, evidence from oligomer_labels where subunits is not null
     union all
     select 'swissprot_paper', accession, subunits, evidence from paper_set
 ),

@@ -14,11 +14,11 @@ from warehouse.compute.columns import run_offsets
 from warehouse.compute.search import SearchLimitError, StructureBatch
 from warehouse.compute.search.matches import Matches
 from warehouse.ingest.formats.templates.template import MAX_LIMIT, LimitOptions, Limits
+from warehouse.ingest.loading.targets import find_targets, read_targets
 from warehouse.sites.matching.pipeline import as_batch
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.matches import Task, run_searches, search_tasks
 from warehouse.sites.search.motif import Motif
-from warehouse.sites.search.targets import find_targets, read_targets
 from warehouse.sites.search.templates import with_limits
 from warehouse.sites.search.verdicts import Verdicts
 from warehouse.store import Snapshot

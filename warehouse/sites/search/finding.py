@@ -18,6 +18,7 @@ from warehouse.basics.progress import track
 from warehouse.compute.columns import encode, offsets_of, with_columns
 from warehouse.compute.search import StructureBatch
 from warehouse.compute.search.matches import Matches
+from warehouse.ingest.loading.targets import Target
 from warehouse.sites.index.directory import stretches
 from warehouse.sites.index.excerpt import excerpts
 from warehouse.sites.index.part import Stretch
@@ -26,7 +27,6 @@ from warehouse.sites.matching.pipeline import Matcher, read_batch
 from warehouse.sites.search.compiling import run_compiled
 from warehouse.sites.search.matches import Task, run_searches, scored_matches, search_tasks
 from warehouse.sites.search.motif import Motif
-from warehouse.sites.search.targets import Target
 from warehouse.store import Snapshot
 
 LEAST_THREAD_ATOMS = 10_000_000

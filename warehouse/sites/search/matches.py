@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from warehouse.build.tasks import run_tasks, split_by_size
 from warehouse.compute.search.sweep import sweep
+from warehouse.ingest.loading.targets import Target
 from warehouse.ingest.tables.structures import ATOMS, GEOMETRY_TABLES
 from warehouse.sites.matching.pipeline import Matcher
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.compiling import Result, run_compiled
-from warehouse.sites.search.targets import Target
 from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings
 

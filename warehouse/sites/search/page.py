@@ -7,6 +7,7 @@ import polars as pl
 
 from warehouse.basics.confidence import CONFIDENT
 from warehouse.basics.errors import WarehouseError
+from warehouse.ingest.loading.targets import Target
 from warehouse.report.page import (
     MAX_ROWS,
     Block,
@@ -20,7 +21,6 @@ from warehouse.report.page import (
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.scenes import make_scenes
 from warehouse.sites.search.superposed import MAX_MATCHES
-from warehouse.sites.search.targets import Target
 from warehouse.store import Snapshot
 
 MAX_FAILURES = 10

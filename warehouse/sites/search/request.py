@@ -11,8 +11,8 @@ import polars as pl
 from warehouse.basics.errors import BatchError, WarehouseError
 from warehouse.basics.lazy import lazily
 from warehouse.basics.outputs import destination
+from warehouse.ingest.loading.targets import Target
 from warehouse.sites.matching.templates import Templates
-from warehouse.sites.search.targets import Target
 from warehouse.sites.tables import LEARNED
 from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings

@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from warehouse.basics.residue_labels import residue_label
+from warehouse.ingest.loading.targets import Target
 from warehouse.report.page import visible
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.superposed import Superposed, points_of, superposed_matches
-from warehouse.sites.search.targets import Target
 from warehouse.store import Snapshot
 
 BACKBONE_RADIUS = 14.0  # Å from any atom of the template

@@ -14,9 +14,9 @@ from warehouse.basics.errors import InputError
 from warehouse.basics.outputs import writing_to
 from warehouse.basics.residue_labels import chain_label
 from warehouse.compute.superposition import superpose
+from warehouse.ingest.loading.targets import Tables, Target, read_targets
 from warehouse.ingest.tables.structures import ATOMS, SYMMETRY_COPIES
 from warehouse.sites.matching.templates import Templates
-from warehouse.sites.search.targets import Tables, Target, read_targets
 from warehouse.store import Snapshot
 
 MAX_MATCHES = 100

@@ -21,11 +21,11 @@ from warehouse.ingest.formats.templates.template import (
     Limits,
     template_tables,
 )
+from warehouse.ingest.loading.targets import find_targets, read_targets
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import RESIDUES, SYMMETRY_COPIES
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.residues import parse_residues
-from warehouse.sites.search.targets import find_targets, read_targets
 from warehouse.store import Snapshot
 
 logger = logging.getLogger(__name__)

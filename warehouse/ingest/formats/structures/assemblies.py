@@ -15,7 +15,13 @@ MAX_OVERLAP = 0.1
 
 _IDENTITY = np.eye(4)
 
-Assemblies = dict[str, Counter[int]]  # by name: the copies of each protein chain, which is packed
+
+class Assembly(NamedTuple):
+    copies: Counter[int]  # of each protein chain, which is packed
+    determined_by: str | None
+
+
+Assemblies = dict[str, Assembly]  # by name
 
 
 class SymmetryCopy(NamedTuple):
@@ -79,14 +85,19 @@ def assembly_members(structure: gemmi.Structure, residues: Residues) -> Assembli
         for generator in assembly.generators:
             copies.update(dict.fromkeys(_named_chains(generator, pairs), len(generator.operators)))
         if all(present.issuperset(generator.chains) for generator in assembly.generators):
-            members.setdefault(assembly.name, copies)
+            members.setdefault(assembly.name, Assembly(copies, _determined_by(assembly)))
     return members
+
+
+def _determined_by(assembly: gemmi.Assembly) -> str | None:
+    flags = {"author": assembly.author_determined, "software": assembly.software_determined}
+    return " and ".join(name for name, is_set in flags.items() if is_set) or None
 
 
 def first_assemblies(assemblies: Assemblies) -> dict[int, tuple[str, int]]:
     """Each chain's first assembly and its copies there, less those that regroup earlier ones."""
     first: dict[int, tuple[str, int]] = {}
-    for name, copies in assemblies.items():
+    for name, (copies, _) in assemblies.items():
         if first.keys().isdisjoint(copies):
             first |= {chain: (name, count) for chain, count in copies.items()}
     return first

@@ -12,6 +12,7 @@ from warehouse.ingest.formats.structures.model import NO_PARENT, PARENTS, Atoms,
 from warehouse.ingest.formats.structures.parsing import Entry
 from warehouse.ingest.tables.structures import (
     ASSEMBLY_CHAINS,
+    ASSEMBLY_SOURCES,
     ATOMS,
     CHAINS,
     RESIDUES,
@@ -73,8 +74,14 @@ def structure_tables(entries: Sequence[Entry]) -> dict[Table, pa.Table]:
     members = [
         {"structure_id": structure_id, "assembly": name, "chain": unpack(chain), "copies": count}
         for structure_id, entry in zip(ids, entries, strict=True)
-        for name, chains in entry.assemblies.items()
-        for chain, count in sorted(chains.items())
+        for name, assembly in entry.assemblies.items()
+        for chain, count in sorted(assembly.copies.items())
+    ]
+    assemblies = [
+        {"structure_id": structure_id, "assembly": name, "determined_by": assembly.determined_by}
+        for structure_id, entry in zip(ids, entries, strict=True)
+        for name, assembly in entry.assemblies.items()
+        if assembly.copies
     ]
     return {
         STRUCTURES: STRUCTURES.from_records([entry.row for entry in entries]),
@@ -82,6 +89,7 @@ def structure_tables(entries: Sequence[Entry]) -> dict[Table, pa.Table]:
         RESIDUES: pa.table(residue_rows),
         ATOMS: pa.table(atom_rows),
         SYMMETRY_COPIES: SYMMETRY_COPIES.from_records(copies),
+        ASSEMBLY_SOURCES: ASSEMBLY_SOURCES.from_records(assemblies),
         ASSEMBLY_CHAINS: ASSEMBLY_CHAINS.from_records(members),
     }
 

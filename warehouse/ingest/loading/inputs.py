@@ -1,4 +1,4 @@
-"""Tell the sequences among the inputs of a `scan` from the structures."""
+"""Tell the sequences among the inputs of `scan` or `predict` from the structures."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.basics.lazy import lazily
 from warehouse.ingest.formats.files import find_files, format_suffix, is_file, is_path, open_text
 from warehouse.ingest.formats.structures import STRUCTURE_SUFFIXES
-from warehouse.sites.search.targets import Target, find_targets
+from warehouse.ingest.loading.targets import Target, find_targets
 from warehouse.store import Snapshot
 
 with lazily():

@@ -1,4 +1,4 @@
-"""The structures to search: stored ones, or files."""
+"""The structures that a command is asked about: stored ones, or files."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
