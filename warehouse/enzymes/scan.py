@@ -16,6 +16,7 @@ from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.build.tasks import run_tasks, split_by_size
 from warehouse.enzymes.families import TemplateFacts
 from warehouse.enzymes.identify import Evidence, answers, of_sequences, of_structures
+from warehouse.enzymes.inputs import Inputs, Name, find_inputs
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.build import has_curated, read_nomenclature, write_index
 from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
@@ -23,7 +24,6 @@ from warehouse.enzymes.steps import reference_folder
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
-from warehouse.ingest.loading.inputs import Inputs, Name, find_inputs
 from warehouse.ingest.loading.targets import read_targets
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES

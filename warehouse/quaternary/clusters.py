@@ -33,9 +33,7 @@ class Kinship(NamedTuple):
     @classmethod
     def find(cls, proteins: pa.Table, identity: float, jobs: int | None) -> "Kinship":
         sequences = proteins["sequence"].to_pylist()
-        return cls(
-            cluster(sequences, identity=identity, jobs=jobs), Hits.find(sequences, None, jobs)
-        )
+        return cls(cluster(sequences, identity=identity, jobs=jobs), Hits.find(sequences, jobs))
 
     @classmethod
     def read(cls, snapshot: Snapshot, dataset: str) -> "Kinship":

@@ -19,17 +19,22 @@ from warehouse.store.settings import QuaternarySettings
 
 SEQUENCES_PER_TASK = 100
 
-_UNWANTED = """
+_SEQUENCES = """
+    select sequence_hash, sequence from proteins
+    union all
+    select sequence_hash, sequence from internal.chain_sequences
+"""
+_UNWANTED = f"""
     select sequence_hash
     from sequence_embeddings
     where
         settings != $settings
         or version != $version
-        or sequence_hash not in (select sequence_hash from proteins)
+        or sequence_hash not in (select sequence_hash from ({_SEQUENCES}))
 """
-_MISSING = """
+_MISSING = f"""
     select distinct sequence_hash, sequence
-    from proteins
+    from ({_SEQUENCES})
     anti join sequence_embeddings using (sequence_hash)
     order by sequence_hash
 """

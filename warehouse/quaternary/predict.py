@@ -1,58 +1,161 @@
-"""`predict`: the oligomeric states of the sequences in a user's files."""
+"""`predict`: how the sequences and the chains in a user's files assemble."""
 
 import logging
 import os
 import shlex
 from collections.abc import Sequence
 from importlib import resources
+from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
 
-from warehouse.basics.errors import BatchError, WarehouseError
+from warehouse.basics.errors import BatchError, InputError, WarehouseError
+from warehouse.basics.ids import to_structure_id
+from warehouse.compute.columns import with_columns
+from warehouse.ingest.formats.files import find_files, format_suffix, is_path
+from warehouse.ingest.formats.proteins.chunks import PROTEIN_SUFFIXES
+from warehouse.ingest.formats.structures import STRUCTURE_SUFFIXES
 from warehouse.ingest.loading.sequences import read_sequences
-from warehouse.ingest.tables.sequences import OLIGOMER_LABELS
-from warehouse.quaternary.predictor import NO_MONOMERS, PROTEINS_PER_BATCH, Predictor
+from warehouse.ingest.loading.targets import Tables, find_targets, read_in_parts
+from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS
+from warehouse.ingest.tables.structures import ASSEMBLY_TABLES, CHAINS, STRUCTURES
+from warehouse.mapping.tables import CHAIN_MAPPINGS
+from warehouse.quaternary.methods.caveats import condition
+from warehouse.quaternary.predictor import PROTEINS_PER_BATCH, Predictor
 from warehouse.quaternary.steps import MODEL_STEP
-from warehouse.quaternary.tables import PREDICTED_STATES
+from warehouse.quaternary.tables import (
+    PREDICTED_CHAINS,
+    PREDICTED_STATES,
+    QUATERNARY_MODELS,
+)
+from warehouse.sql import Session, connect
 from warehouse.store import Snapshot
+
+COLUMNS = (
+    *("accession", "subunits", "predicted_state", "probability", "monomer_probability"),
+    *("dimer_probability_if_oligomer", "homologue", "homologue_identity", "homologue_subunits"),
+    *("is_uncertain", "caveat", "is_held_out", "model_id", "mixed_probability", "homologue_state"),
+    *("state", "basis", "confidence", "curated_state", "observed_state"),
+    *("structure_id", "chain", "stoichiometry"),
+)
+
+Name = str | os.PathLike[str]
+
+# A user's id may be an accession by chance, so the sequence has to be that protein's too.
+_OF_SEQUENCES = """
+    with joined as (
+        select predicted.*, coalesce(known_state(own), twin.known) as known
+        from with_mixed('of_sequences') as predicted
+        left join internal.known_sequences as own using (accession, sequence_hash)
+        left join internal.known_by_sequence as twin using (sequence_hash)
+    )
+    from with_answers('joined')
+"""
+_KNOWN_AT_LAST_BUILD = "from internal.known_sequences where not is_chain"
+_CHAIN_SEQUENCES = "from internal.chain_sequences"
 
 logger = logging.getLogger(__name__)
 
 
-def predict_files(
-    snapshot: Snapshot, paths: Sequence[str | os.PathLike[str]], jobs: int | None
-) -> pl.DataFrame:
-    """A row for each id in these files, in their order."""
+def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -> pl.DataFrame:
+    """A row for each id in the files of sequences, in their order, and then for each chain."""
+    if not names:
+        raise WarehouseError("name at least one FASTA or structure file")
     if not (predictor := Predictor.read(snapshot)):
         raise WarehouseError(_how_to_train(snapshot))
-    proteins = _read_files(paths)
-    if 1 not in predictor.model.states:
-        logger.warning(NO_MONOMERS)
-    parts = [PREDICTED_STATES.from_records([])]
-    for batch in proteins.iter_slices(PROTEINS_PER_BATCH):
-        embedder, sequences = predictor.embedder, batch["sequence"].to_list()
-        embeddings = embedder.embed(sequences, jobs) if embedder else None
-        parts.append(predictor.predict(batch.to_arrow(), embeddings, jobs))
-    return pl.DataFrame(pa.concat_tables(parts)).drop("probabilities", "sequence_hash", "version")
+    proteins, structures = _read_inputs(snapshot, names, jobs)
+    if assumed := condition(predictor.model.labels.subunits):
+        logger.warning("a prediction holds only %s", assumed)
+    with connect(snapshot, threads=jobs) as session:
+        parts = [pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.Null))]
+        parts.append(_of_sequences(session, predictor, proteins, jobs))
+        if structures:
+            parts.append(_of_chains(session, predictor, structures, jobs))
+    ids = pl.col("structure_id", "chain", "stoichiometry").cast(pl.String)
+    return pl.concat(parts, how="diagonal_relaxed").select(COLUMNS).with_columns(ids)
 
 
-def _read_files(paths: Sequence[str | os.PathLike[str]]) -> pl.DataFrame:
-    if not paths:
-        raise WarehouseError("name at least one FASTA file")
-    proteins, failures = read_sequences(paths)
-    if failures:
-        raise BatchError(failures, "nothing was predicted")
-    return proteins
+def _read_inputs(
+    snapshot: Snapshot, names: Sequence[Name], jobs: int | None
+) -> tuple[pl.DataFrame, Tables]:
+    structures = [name for name in names if _has_structures(snapshot, name)]
+    sequences = [name for name in names if name not in structures or _has_sequences(name)]
+    proteins, failures = read_sequences(sequences)
+    targets, missing = find_targets(snapshot, structures, jobs)
+    wanted = (CHAINS, *ASSEMBLY_TABLES, CHAIN_MAPPINGS)
+    tables = read_in_parts(snapshot, targets, wanted, failures, jobs) if targets else {}
+    found = set(tables[CHAINS]["structure_id"].to_pylist()) if tables else set()
+    failed = {failure.path for failure in failures}
+    missing += [
+        InputError(path or name, "it has no protein chain")
+        for name, path, _ in targets
+        if name not in found and str(path) not in failed
+    ]
+    if failures or missing:
+        raise BatchError([*failures, *missing], "nothing was predicted")
+    return proteins, tables
+
+
+def _has_structures(snapshot: Snapshot, name: Name) -> bool:
+    if not is_path(name):
+        return len(snapshot.read(STRUCTURES, ["pdb_id"], keys=[to_structure_id(str(name))])) > 0
+    if Path(name).expanduser().is_dir():
+        return bool(find_files([name], STRUCTURE_SUFFIXES)[0])
+    return format_suffix(Path(name).name) in STRUCTURE_SUFFIXES
+
+
+def _has_sequences(name: Name) -> bool:
+    return Path(name).expanduser().is_dir() and bool(find_files([name], PROTEIN_SUFFIXES)[0])
+
+
+def _predicted(predictor: Predictor, rows: pl.DataFrame, jobs: int | None) -> pl.DataFrame:
+    """`rows` with the prediction for each one's sequence, in place of that."""
+    parts, embedder = [], predictor.embedder
+    distinct = rows.unique("sequence_hash", maintain_order=True)
+    for batch in distinct.iter_slices(PROTEINS_PER_BATCH):
+        sequences = batch["sequence"].to_list()
+        found = predictor.predict(sequences, embedder and embedder.embed(sequences, jobs), jobs)
+        parts.append(with_columns(found, sequence_hash=batch["sequence_hash"].to_arrow()))
+    predicted = pl.DataFrame(pa.concat_tables(parts))
+    return rows.drop("sequence").join(predicted, on="sequence_hash", maintain_order="left")
+
+
+def _of_sequences(
+    session: Session, predictor: Predictor, proteins: pl.DataFrame, jobs: int | None
+) -> pl.DataFrame:
+    rows = PREDICTED_STATES.from_records([])
+    if len(proteins):
+        rows = PREDICTED_STATES.conform(_predicted(predictor, proteins, jobs).to_arrow())
+    session.connection.register("of_sequences", rows)
+    answers = session.frame(_OF_SEQUENCES)
+    return proteins.select("accession").join(answers, on="accession", maintain_order="left")
+
+
+def _of_chains(
+    session: Session, predictor: Predictor, structures: Tables, jobs: int | None
+) -> pl.DataFrame:
+    """The view `chain_states`, as it would be in a store of only these structures."""
+    session.stand_in("internal.known_states", session.arrow(_KNOWN_AT_LAST_BUILD))
+    for table, rows in structures.items():
+        session.stand_in(table.sql_name, rows)
+    predicted = _predicted(predictor, session.frame(_CHAIN_SEQUENCES), jobs)
+    predicted = predicted.with_columns(content_hash=None)
+    session.stand_in(PREDICTED_CHAINS.sql_name, PREDICTED_CHAINS.conform(predicted.to_arrow()))
+    return session.frame("from chain_states order by structure_id, chain")
 
 
 def _how_to_train(snapshot: Snapshot) -> str:
     command = shlex.join(["warehouse", "--store", str(snapshot.root)])
     build = f"{command} build {MODEL_STEP.name}"
-    if snapshot.row_count(OLIGOMER_LABELS) and MODEL_STEP.name not in snapshot.steps:
+    if snapshot.row_count(QUATERNARY_MODELS):
+        return f"an earlier version fitted the store's model; fit it again with\n  {build}"
+    has_input = any(map(snapshot.row_count, (OLIGOMER_LABELS, PROTEINS, STRUCTURES)))
+    if has_input and MODEL_STEP.name not in snapshot.steps:
         return f"the store has no trained model; make one with\n  {build}"
     sample = shlex.quote(str(resources.files("warehouse.sample") / "oligomers.tsv.gz"))
     return (
-        "the store has no trained model; make one from Swiss-Prot entries, from a label table, or "
-        f"from the small sample:\n  {command} ingest labels {sample} --dataset sample\n  {build}"
+        "the store has no trained model; make one from Swiss-Prot (`fetch reference`), from a "
+        "label table, or from the small sample:\n"
+        f"  {command} ingest labels {sample} --dataset sample\n  {build}"
     )

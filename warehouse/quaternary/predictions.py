@@ -1,6 +1,7 @@
 """The step `quaternary_predictions`: apply the recommended model to each new or changed protein."""
 
 from warehouse.basics.progress import track
+from warehouse.compute.columns import with_columns
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.quaternary.embeddings import stored_embeddings
 from warehouse.quaternary.predictor import PROTEINS_PER_BATCH, Predictor
@@ -37,6 +38,8 @@ def run(writer: Writer, jobs: int | None) -> str:
         embeddings = None
         if predictor.embedder:
             embeddings = stored_embeddings(snapshot, proteins["sequence_hash"])
-        writer.add(PREDICTED_STATES, predictor.predict(proteins, embeddings, jobs))
+        rows = predictor.predict(proteins["sequence"].to_pylist(), embeddings, jobs)
+        ids = {name: proteins[name] for name in ("accession", "sequence_hash")}
+        writer.add(PREDICTED_STATES, with_columns(rows, **ids))
         writer.checkpoint()
     return f"{len(missing):,} of {snapshot.row_count(PROTEINS):,} proteins predicted"

@@ -1,115 +1,137 @@
 """The stored recommended model at work."""
 
 import json
+import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from warehouse.basics.oligomers import state_name
+from warehouse.basics.oligomers import MIXED, state_name
+from warehouse.compute.homology.index_files import UNREADABLE
+from warehouse.compute.homology.ranking import Targets
+from warehouse.compute.homology.sequences import pack
 from warehouse.quaternary.embeddings import Embedder
-from warehouse.quaternary.methods.neighbours import Hits
+from warehouse.quaternary.methods.caveats import find_caveats
+from warehouse.quaternary.methods.nearest import Nearest
 from warehouse.quaternary.methods.recommended import Recommended, describe, dimer_given_oligomer
+from warehouse.quaternary.methods.votes import Matches
 from warehouse.quaternary.steps import MODEL_STEP, PREDICTIONS_STEP
 from warehouse.quaternary.tables import (
-    PREDICTED_STATES,
     QUATERNARY_MODEL_ARRAYS,
     QUATERNARY_MODEL_PROTEINS,
     QUATERNARY_MODELS,
 )
 from warehouse.store import Snapshot
+from warehouse.store.indexes import index_path
 
-PROTEINS_PER_BATCH = 20_000
-MIN_KNOWN_RESIDUES = 30
-NO_MONOMERS = "the model has seen no monomers, so it takes every protein for a homo-oligomer"
+PROTEINS_PER_BATCH = 10_000
 
 _DECIMALS = 6  # hides the rounding that depends on a protein's place in its batch
+
+logger = logging.getLogger(__name__)
 
 
 class Predictor(NamedTuple):
     model_id: str
     model: Recommended
-    accessions: pa.ChunkedArray  # of the training proteins
-    sequences: list[str]
+    proteins: pa.Table  # those that it was trained on
+    targets: Targets
     embedder: Embedder | None
 
     @classmethod
     def read(cls, snapshot: Snapshot) -> "Predictor | None":
         """The stored model, unless there is none that this version can use."""
-        records = snapshot.read(QUATERNARY_MODELS).to_pylist()
-        if not records or records[0]["version"] != MODEL_STEP.version:
+        if not (record := usable_model(snapshot)):
             return None
+        rows = snapshot.read(QUATERNARY_MODEL_ARRAYS)
         arrays = {
-            row["name"]: np.reshape(row["numbers"], row["shape"])
-            for row in snapshot.read(QUATERNARY_MODEL_ARRAYS).to_pylist()
+            name.as_py(): numbers.values.to_numpy().reshape(shape.as_py())
+            for name, shape, numbers in zip(
+                rows["name"], rows["shape"], rows["numbers"], strict=True
+            )
         }
-        proteins = snapshot.read(QUATERNARY_MODEL_PROTEINS)
-        esm = json.loads(records[0]["settings"])["esm"]
-        return cls(
-            records[0]["model_id"],
-            Recommended.from_arrays(proteins["subunits"].to_numpy(), arrays),
-            proteins["accession"],
-            proteins["sequence"].to_pylist(),
-            Embedder(*esm) if esm else None,
-        )
+        model, proteins = Recommended.from_arrays(arrays), snapshot.read(QUATERNARY_MODEL_PROTEINS)
+        targets = _targets(snapshot, proteins["sequence"], model.labels.families)
+        esm = json.loads(record["settings"])["esm"]
+        return cls(record["model_id"], model, proteins, targets, Embedder(*esm) if esm else None)
 
     def predict(
-        self, proteins: pa.Table, embeddings: np.ndarray | None, jobs: int | None
+        self, sequences: Sequence[str], embeddings: np.ndarray | None, jobs: int | None
     ) -> pa.Table:
-        """Rows of `predicted_states` for these accessions, sequences and sequence hashes."""
-        sequences, states = proteins["sequence"].to_pylist(), self.model.states
-        hits = Hits.find(sequences, self.sequences, jobs)
+        """A row of `PREDICTION` for each sequence."""
+        model, states, queries = self.model, self.model.states, pack(sequences)
+        matches = Matches.find(queries, self.targets, jobs)
         descriptors = describe(sequences, embeddings)
-        probabilities = self.model.probabilities(descriptors, hits)
-        caveats = _caveats(sequences, self.model.is_familiar(descriptors, hits), probabilities)
-        is_unjudged = caveats.is_unjudged
+        probabilities = model.probabilities(descriptors, matches)
 
-        def judged(values: np.ndarray, *, is_known: bool = True) -> pa.Array:
-            return pa.array(values.round(_DECIMALS), mask=is_unjudged | (not is_known))
+        twins = self._twins(sequences)
+        rows = np.flatnonzero(twins >= 0)
+        confidence = model.labels.confidence[twins[rows]]
+        probabilities[rows] *= 1 - confidence[:, None]
+        probabilities[rows, model.labels.classes[twins[rows]]] += confidence
+
+        nearest = Nearest.find(queries, self.targets.sequences, matches, twins, jobs)
+        is_familiar = nearest.is_close | model.is_typical(descriptors)
+        caveats = find_caveats(sequences, is_familiar, probabilities, model.labels.subunits)
+        is_unjudged, texts = caveats.is_unjudged, pa.array(caveats.texts, pa.string())
+
+        def judged(values: np.ndarray, *, is_known: bool | np.ndarray = True) -> pa.Array:
+            return pa.array(values.round(_DECIMALS), mask=is_unjudged | np.logical_not(is_known))
 
         subunits = states[probabilities.argmax(axis=1)]
         names = [state_name(count) for count in subunits.tolist()]
-        target, identity = hits.nearest(len(sequences))
-        homologue = pa.array(target, mask=target < 0)
-        trained_on = set(self.sequences)
-        has_dimer_task = 2 in states and states[-1] > 2
+        homologues = self.proteins.select(["accession", "subunits"]).take(
+            pa.array(nearest.target, mask=nearest.target < 0)
+        )
         columns = {
-            "accession": proteins["accession"],
-            "subunits": judged(subunits),
+            "subunits": judged(subunits, is_known=subunits != MIXED),
             "predicted_state": np.where(is_unjudged, "uncertain", names),
             "probability": judged(probabilities.max(axis=1)),
-            "monomer_probability": judged(probabilities[:, 0], is_known=1 in states),
+            "monomer_probability": judged(probabilities @ (states == 1), is_known=1 in states),
             "dimer_probability_if_oligomer": judged(
-                dimer_given_oligomer(probabilities, states), is_known=has_dimer_task
+                dimer_given_oligomer(probabilities, states), is_known=2 in states and states[-1] > 2
             ),
-            "homologue": self.accessions.take(homologue),
-            "homologue_identity": pa.array(identity, from_pandas=True),
-            "homologue_subunits": pa.array(self.model.subunits).take(homologue),
-            "is_uncertain": caveats.texts.is_valid(),
-            "caveat": caveats.texts,
-            "is_held_out": [sequence not in trained_on for sequence in sequences],
+            "homologue": homologues["accession"],
+            "homologue_identity": pa.array(nearest.identity, from_pandas=True),
+            "homologue_subunits": homologues["subunits"],
+            "is_uncertain": texts.is_valid(),
+            "caveat": texts,
+            "is_held_out": twins < 0,
             "model_id": pa.repeat(self.model_id, len(sequences)),
             "probabilities": pa.FixedSizeListArray.from_arrays(
                 probabilities.round(_DECIMALS).ravel(), len(states), mask=pa.array(is_unjudged)
             ),
-            "sequence_hash": proteins["sequence_hash"],
             "version": pa.repeat(PREDICTIONS_STEP.version, len(sequences)),
         }
-        return PREDICTED_STATES.conform(pa.table(columns))
+        return pa.table(columns)
+
+    def _twins(self, sequences: Sequence[str]) -> np.ndarray:
+        """For each sequence, the surest training protein that has it too, or -1."""
+        distinct = pa.array(sequences, pa.string()).dictionary_encode()
+        places = (
+            pc.index_in(self.proteins["sequence"], distinct.dictionary).fill_null(-1).to_numpy()
+        )
+        rows = np.flatnonzero(places >= 0)
+        rows = rows[np.argsort(-self.model.labels.confidence[rows], kind="stable")]
+        found, firsts = np.unique(places[rows], return_index=True)
+        twins = np.full(len(distinct.dictionary), -1)
+        twins[found] = rows[firsts]
+        return twins[distinct.indices.to_numpy()]
 
 
-class _Caveats(NamedTuple):
-    texts: pa.Array
-    is_unjudged: np.ndarray  # where the probabilities mean nothing, and are withheld
+def usable_model(snapshot: Snapshot) -> dict | None:
+    records = snapshot.read(QUATERNARY_MODELS).to_pylist()
+    return records[0] if records and records[0]["version"] == MODEL_STEP.version else None
 
 
-def _caveats(sequences: list[str], is_familiar: np.ndarray, probabilities: np.ndarray) -> _Caveats:
-    known = np.array([len(sequence) - sequence.count("X") for sequence in sequences])
-    is_short = known < MIN_KNOWN_RESIDUES
-    is_mostly_unknown = 2 * known < np.array([len(sequence) for sequence in sequences])
-    texts = np.full(len(sequences), None, object)
-    texts[probabilities.max(axis=1) < 0.5] = "no state is more likely than not"
-    texts[~is_familiar] = "unlike the training set, and without a close homologue in it"
-    texts[is_mostly_unknown] = "most residues are unknown"
-    texts[is_short] = f"fewer than {MIN_KNOWN_RESIDUES} known residues"
-    return _Caveats(pa.array(texts, pa.string()), is_short | is_mostly_unknown | ~is_familiar)
+def _targets(snapshot: Snapshot, sequences: pa.ChunkedArray, families: np.ndarray) -> Targets:
+    """From the stored index or, if that is lost, one for this run."""
+    folder = index_path(snapshot.root, snapshot.steps.get(MODEL_STEP.name, {}).get("content", ""))
+    try:
+        return Targets.load(folder, families)
+    except UNREADABLE:
+        logger.info("Indexing the training set for this run, as %s cannot be read.", folder)
+        return Targets.of(pack(sequences.to_pylist()), families)

@@ -131,6 +131,13 @@ class Session:
         for name in names:
             self.connection.execute(f"create temp table {name} as from memory.main.{name}")
 
+    def stand_in(self, name: str, rows: pa.Table) -> None:
+        """From now on, whatever reads the table or view `name` gets these rows."""
+        self.connection.register("_rows", rows)
+        self.connection.execute(f"drop view if exists {name}; create table {name} as from _rows")
+        self.connection.unregister("_rows")
+        self._defined.add(name)
+
     @contextmanager
     def frugal(self, rows: int) -> Iterator[None]:
         """Meanwhile, sort and join on disk what would take gigabytes: views of so many `rows`."""

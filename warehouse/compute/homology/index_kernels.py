@@ -237,12 +237,12 @@ def best_of_families(
         order[bounds[top - score[row] + 1]] = row
         bounds[top - score[row] + 1] += 1
     count = 0
-    for row in order:
-        if taken[families[target[row]]] < limit:
-            taken[families[target[row]]] += 1
-            order[count], count = row, count + 1
-    for row in order[:count]:
-        taken[families[target[row]]] = 0
+    for best in order:
+        if taken[families[target[best]]] < limit:
+            taken[families[target[best]]] += 1
+            order[count], count = best, count + 1
+    for best in order[:count]:
+        taken[families[target[best]]] = 0
     return order[:count]
 
 

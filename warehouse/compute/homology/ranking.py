@@ -4,13 +4,15 @@ A few seeds find a query's close relatives. Only a query without any gets the th
 """
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from warehouse.basics.process import core_count
 from warehouse.compute.homology import band_kernels, index_kernels
-from warehouse.compute.homology.index import Shard, seed_pattern
+from warehouse.compute.homology.index import Shard, make_shards, seed_pattern
+from warehouse.compute.homology.index_files import load_sequences, load_shards
 from warehouse.compute.homology.index_kernels import DIAGONAL, SCORE, TARGET
 from warehouse.compute.homology.sequences import BLOSUM62, Packed
 from warehouse.compute.homology.statistics import BACKGROUND
@@ -47,7 +49,16 @@ class Ranked(NamedTuple):
 class Targets(NamedTuple):
     sequences: Packed
     shards: Sequence[Shard]
-    families: np.ndarray  # so that no large one crowds out the rest
+    families: np.ndarray  # numbered below their count, so that no large one crowds out the rest
+
+    @classmethod
+    def of(cls, sequences: Packed, families: np.ndarray) -> "Targets":
+        return cls(sequences, list(make_shards(sequences)), families)
+
+    @classmethod
+    def load(cls, folder: Path, families: np.ndarray) -> "Targets":
+        sequences = load_sequences(folder)
+        return cls(sequences, list(load_shards(folder, sequences)), families)
 
 
 def rank_targets(

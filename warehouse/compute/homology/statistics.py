@@ -35,7 +35,11 @@ def bit_scores(scores: np.ndarray, identity: np.ndarray, chance_weights: np.ndar
     below_root = (np.einsum("ps,sl->pl", chance_weights, _GROWTH[:, 1:]) < 0).sum(axis=1)
     # Repetitive proteins, such as collagens, have no root; their close copies must still count.
     scale = np.maximum(_SCALES[below_root], identity - 0.5)
-    return (_LAMBDA * scale * scores - np.log(_K)) / np.log(2)
+    return plain_bits(scale * scores)
+
+
+def plain_bits(scores: np.ndarray) -> np.ndarray:
+    return (_LAMBDA * scores - np.log(_K)) / np.log(2)
 
 
 def evalues(bits: np.ndarray, query_lengths: np.ndarray, target_residues: int) -> np.ndarray:

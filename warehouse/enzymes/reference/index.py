@@ -9,8 +9,8 @@ import numpy as np
 
 from warehouse.basics.errors import StoreError
 from warehouse.compute.columns import offsets_of
-from warehouse.compute.homology.index import Shard, make_shards, search_index
-from warehouse.compute.homology.index_kernels import SHARD_RESIDUES
+from warehouse.compute.homology import index_files
+from warehouse.compute.homology.index import Shard, search_index
 from warehouse.compute.homology.sequences import Packed, encode
 from warehouse.enzymes.methods.curated import Curated, Homologues
 
@@ -33,16 +33,14 @@ def write_reference(folder: Path, proteins: Iterable[tuple[Curated, str]]) -> No
         sizes.append(len(record))
         has_site.append(bool(entry.residues))
     sequences = Packed(np.frombuffer(codes, np.uint8), offsets_of(np.array(lengths, np.int64)))
-    arrays = sequences._asdict() | {
+    index_files.save_index(folder, sequences)
+    arrays = {
         "records": np.frombuffer(records, np.uint8),
         "record_starts": offsets_of(np.array(sizes, np.int64)),
         "has_site": np.array(has_site, np.int8),
     }
     for name, array in arrays.items():
         np.save(folder / name, array)
-    for offset, bounds, seeds in make_shards(sequences):
-        np.save(folder / f"bounds_{offset}", bounds)
-        np.save(folder / f"seeds_{offset}", seeds)
 
 
 class Reference:
@@ -70,14 +68,10 @@ class Reference:
         queries = list(map(encode, sequences))
         targets = Packed(self._load("codes"), self._load("starts"))
         records, starts = self._load("records"), self._load("record_starts")
-        shards = (
-            Shard(offset, self._load(f"bounds_{offset}"), self._load(f"seeds_{offset}"))
-            for offset in range(0, len(targets.codes), SHARD_RESIDUES)
-        )
         found = search_index(
             queries,
             targets,
-            shards,
+            self._shards(targets),
             groups=groups,
             limits=limits,
             max_evalue=MAX_EVALUE,
@@ -88,16 +82,21 @@ class Reference:
                 entries = [_DECODER.decode(records.data[start:stop]) for start, stop in spans]
             yield Homologues(query, hits, entries)
 
+    def _shards(self, targets: Packed) -> Iterator[Shard]:
+        assert self.folder
+        with self._reading():
+            yield from index_files.load_shards(self.folder, targets)
+
     def _load(self, name: str) -> np.ndarray:
         assert self.folder
         with self._reading():
-            return np.asarray(np.load(self.folder / f"{name}.npy", mmap_mode="r"))
+            return index_files.load_array(self.folder, name)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, EOFError, msgspec.DecodeError) as error:
+        except (*index_files.UNREADABLE, msgspec.DecodeError) as error:
             raise StoreError(
                 f"{self.folder}: the index cannot be read ({error}); "
                 "delete that folder, and run `warehouse build enzymes`"

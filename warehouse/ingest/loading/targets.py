@@ -22,6 +22,8 @@ from warehouse.ingest.loading.structures import TASK_BYTES
 from warehouse.ingest.tables.structures import GEOMETRY_TABLES, STRUCTURES, SYMMETRY_COPIES
 from warehouse.store import Snapshot, Table
 
+BYTES_PER_ATOM = 81
+
 Tables = dict[Table, pa.Table]
 
 
@@ -58,7 +60,11 @@ def find_targets(
         # Nothing is stored, so files that share a name can simply go by their paths.
         is_shared = len(rivals) > 1 or structure_id in stored
         targets += [
-            Target(str(source.path) if is_shared else structure_id, source.path, source.size // 81)
+            Target(
+                str(source.path) if is_shared else structure_id,
+                source.path,
+                source.size // BYTES_PER_ATOM,
+            )
             for source in rivals
         ]
     return sorted(targets, key=lambda target: (target.path is None, target.structure_id)), failures
@@ -80,6 +86,36 @@ def read_targets(snapshot: Snapshot, targets: Sequence[Target], failures: list) 
     if targets[0].path is None:
         ids = [target.structure_id for target in targets]
         return read_stored(snapshot, ids)
+    return _parse(targets, failures)
+
+
+def read_in_parts(
+    snapshot: Snapshot,
+    targets: Sequence[Target],
+    tables: Sequence[Table],
+    failures: list,
+    jobs: int | None,
+) -> Tables:
+    """Some small tables of any number of targets. A bad file adds to `failures`."""
+    ids = [target.structure_id for target in targets if target.path is None]
+    found = {table: [snapshot.read(table, keys=ids)] for table in tables}
+    files = [target for target in targets if target.path]
+    parts = split_by_size(files, lambda target: target.atoms, TASK_BYTES // BYTES_PER_ATOM)
+    tasks = [(part, tables) for part in parts]
+    for parsed, bad in run_tasks(_parse_some, tasks, description="Reading structures", jobs=jobs):
+        failures += bad
+        for table, rows in parsed.items():
+            found[table].append(rows)
+    return {table: pa.concat_tables(parts) for table, parts in found.items()}
+
+
+def _parse_some(task: tuple[list[Target], Sequence[Table]]) -> tuple[Tables, list[InputError]]:
+    failures: list[InputError] = []
+    parsed = _parse(task[0], failures) or {}
+    return {table: table.decoded(parsed[table]) for table in task[1] if table in parsed}, failures
+
+
+def _parse(targets: Sequence[Target], failures: list) -> Tables | None:
     entries = []
     for structure_id, path, _ in targets:
         try:

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
 POOL_PENALTY = 5.0
+ROUGHNESS_PENALTY = 10.0
 
 
 def fit_sigmoid(scores: np.ndarray, is_positive: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -27,25 +28,38 @@ def fit_sigmoid(scores: np.ndarray, is_positive: np.ndarray) -> Callable[[np.nda
     return lambda new_scores: expit(slope * new_scores + intercept)
 
 
-def pooled(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Probabilities (rows, classes) from a weighted sum of `evidence` (rows, classes, sources)."""
-    return softmax(np.tensordot(evidence, weights, 1), axis=1)
+def pooled(evidence: np.ndarray, shares: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Probabilities (rows, classes) from a weighted sum of `evidence` (rows, classes, sources).
+
+    A row's weights are its `shares` (rows, knots) of `weights` (knots, sources).
+    """
+    return softmax(np.einsum("rcs,rs->rc", evidence, shares @ weights), axis=1)
 
 
-def fit_pool(evidence: np.ndarray, classes: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The most likely weights for `pooled`, drawn towards `expected` where rows are few."""
-    if not len(classes):
-        return expected
-    flat = evidence.reshape(-1, len(expected))
-    rows = np.arange(len(classes))
-    observed = evidence[rows, classes].sum(axis=0)
+def fit_pool(
+    evidence: np.ndarray,
+    shares: np.ndarray,
+    classes: np.ndarray,
+    trust: np.ndarray,
+    expected: np.ndarray,
+) -> np.ndarray:
+    """The most likely weights for `pooled`, where each row counts as far as `trust` says.
 
-    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        probabilities, shift = pooled(evidence, weights), weights - expected
-        loss = (
-            POOL_PENALTY * shift @ shift / 2 - np.log(probabilities[rows, classes] + 1e-300).sum()
-        )
-        gradient = POOL_PENALTY * shift + probabilities.ravel() @ flat - observed
-        return loss / len(rows), gradient / len(rows)
+    Where rows are few, they are drawn towards `expected`, and towards those of the next knots.
+    """
+    rows, start = np.arange(len(classes)), np.tile(expected, (shares.shape[1], 1))
+    steps = np.diff(np.eye(len(start)), axis=0)
+    penalty = POOL_PENALTY * np.eye(len(start)) + ROUGHNESS_PENALTY * steps.T @ steps
 
-    return minimize(loss_and_gradient, expected, jac=True, method="L-BFGS-B").x
+    def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        shift = flat.reshape(start.shape)
+        errors, pull = pooled(evidence, shares, start + shift), penalty @ shift
+        loss = np.sum(shift * pull) / 2 - trust @ np.log(errors[rows, classes] + 1e-300)
+        errors[rows, classes] -= 1
+        gradient = pull + (shares.T * trust) @ np.einsum("rc,rcs->rs", errors, evidence)
+        return loss / len(rows), gradient.ravel() / len(rows)
+
+    found = minimize(
+        loss_and_gradient, 0 * start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-7}
+    )
+    return start + found.x.reshape(start.shape)

@@ -43,7 +43,7 @@ def fit_ridge(
     scale = np.maximum(features.std(axis=0, dtype=np.float64), 1e-3) * np.sqrt(2 * len(centre))
     points = (features - centre) / scale
     radius = np.quantile(np.linalg.norm(points, axis=1), TYPICAL_SHARE)
-    landmarks = points[_spread_over(clusters)[:max_landmarks]]
+    landmarks = points[spread_over(clusters)[:max_landmarks]]
 
     basis = _kernel(points, landmarks)
     roughness = penalty * _kernel(landmarks, landmarks) + _JITTER * np.eye(len(landmarks))
@@ -69,7 +69,7 @@ def _kernel(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     return np.exp(exponents, out=exponents)
 
 
-def _spread_over(clusters: np.ndarray) -> np.ndarray:
+def spread_over(clusters: np.ndarray) -> np.ndarray:
     """All rows in a fixed random order, but with one of each cluster first."""
     order = np.random.default_rng(0).permutation(len(clusters))
     is_repeat = np.ones(len(order), bool)

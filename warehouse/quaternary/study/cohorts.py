@@ -11,6 +11,7 @@ from warehouse.quaternary.embeddings import stored_embeddings
 from warehouse.quaternary.methods.feature_sets import FeatureSet
 from warehouse.quaternary.methods.features import Features
 from warehouse.quaternary.methods.neighbours import Hits
+from warehouse.quaternary.methods.pairs import between
 from warehouse.sql import Session, connect
 from warehouse.store import Snapshot
 
@@ -55,7 +56,7 @@ class Cohort(NamedTuple):
             subunits=self.subunits[rows],
             evidence=self.evidence[rows],
             clusters=np.unique(self.clusters[rows], return_inverse=True)[1],
-            hits=self.hits.between(rows, rows, self.size),
+            hits=between(self.hits, rows, rows, self.size),
             folds={kind: folds[:, rows] for kind, folds in self.folds.items()},
             embeddings=None if self.embeddings is None else self.embeddings[rows],
         )

@@ -11,6 +11,7 @@ from warehouse.basics.hashing import hash_values
 from warehouse.basics.oligomers import state_name
 from warehouse.build.step import Step
 from warehouse.quaternary.methods.metrics import HeldOut, figures
+from warehouse.quaternary.methods.pairs import where
 from warehouse.quaternary.study.cases import Case, Outcome
 from warehouse.quaternary.study.cohorts import Cohort
 
@@ -96,7 +97,7 @@ def _held_out(outcome: Outcome) -> HeldOut:
 
 def _nearest_identities(cohort: Cohort, folds: np.ndarray) -> np.ndarray:
     hits = cohort.hits
-    return hits.where(folds[hits.query] != folds[hits.target]).nearest(cohort.size)[1]
+    return where(hits, folds[hits.query] != folds[hits.target]).nearest(cohort.size)[1]
 
 
 def _named(numbers: np.ndarray, name: Callable[[int], str]) -> pa.Array:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warehouse.basics.lazy import lazily
+from warehouse.compute.homology.ranking import Targets
+from warehouse.compute.homology.sequences import pack
 from warehouse.quaternary.embeddings import Embedder
 from warehouse.quaternary.methods import metrics
 from warehouse.quaternary.methods.calibration import fit_sigmoid
@@ -13,8 +15,15 @@ from warehouse.quaternary.methods.covariant import Covariant
 from warehouse.quaternary.methods.feature_sets import FeatureSet
 from warehouse.quaternary.methods.features import Features, Scale, Sequences
 from warehouse.quaternary.methods.folds import Predictor, cross_validate, each_fold, inner_values
-from warehouse.quaternary.methods.recommended import Recommended, describe, dimer_given_oligomer
+from warehouse.quaternary.methods.pairs import between
+from warehouse.quaternary.methods.recommended import (
+    Labels,
+    Recommended,
+    describe,
+    dimer_given_oligomer,
+)
 from warehouse.quaternary.methods.svm import NotConvergedError, Svm
+from warehouse.quaternary.methods.votes import Matches
 from warehouse.quaternary.scales import recipe
 from warehouse.quaternary.steps import EMBEDDINGS_STEP
 from warehouse.quaternary.study.cases import (
@@ -153,19 +162,23 @@ class RecommendedExperiment(NamedTuple):
         """Probabilities (repeats, proteins, states)."""
         cohort, folds = self.cohort, self.cohort.folds[self.split_kind]
         descriptors = describe(cohort.sequences.tolist(), cohort.embeddings)
+        sequences = pack(cohort.sequences.tolist())
+        matches = Matches.find(
+            sequences, Targets.of(sequences, cohort.clusters), 1, is_thorough=True
+        )
         held_out = np.zeros((*folds.shape, len(states)))
         for repeat, probabilities in zip(folds, held_out, strict=True):
             for train, test in each_fold(repeat):
                 model = Recommended.fit(
+                    Labels(cohort.subunits[train], np.ones(len(train)), cohort.clusters[train]),
+                    np.arange(len(train)),
                     {name: matrix[train] for name, matrix in descriptors.items()},
-                    cohort.subunits[train],
-                    cohort.clusters[train],
-                    cohort.hits.between(train, train, cohort.size),
+                    between(matches, train, train, cohort.size),
                 )
                 columns = states.searchsorted(model.states)  # a rare state may be all in `test`
                 probabilities[np.ix_(test, columns)] = model.probabilities(
                     {name: matrix[test] for name, matrix in descriptors.items()},
-                    cohort.hits.between(test, train, cohort.size),
+                    between(matches, test, train, cohort.size),
                 )
         return held_out
 

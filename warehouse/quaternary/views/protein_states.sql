@@ -1,11 +1,17 @@
--- One row per protein with a predicted, annotated or observed number of subunits. A tie between
--- observed numbers goes to the one that more files list first, which is usually the authors' own.
---   predicted_subunits: The likeliest number; null if the model cannot judge
---   state_probability: Calibrated probability of that number
+-- One row per protein with a curated, observed or predicted state. One that is not stored has the
+-- prediction for its longest chain.
+--   predicted_subunits: The likeliest number; null for a hetero-oligomer, or if the model cannot judge
+--   state_probability: Calibrated probability of predicted_state
 --   annotated_subunits: As read from its SUBUNIT comment
---   observed_subunits: The commonest among its homomeric assemblies
+--   observed_subunits: The commonest among its homomeric assemblies; on a tie, the authors' first
 --   all_observed_subunits: Those of all its homomeric assemblies
--- Example: select accession, predicted_subunits, annotated_subunits from protein_states
+--   state: The answer: the state that the evidence favours, or else the predicted one
+--   basis: curated, observed or predicted
+--   confidence: How likely the state is to be right
+--   curated_state: From its SUBUNIT comment or labels
+--   observed_state: From its structures; state_evidence has each side
+--   is_disputed: Whether those two differ
+-- Example: select accession, state, basis, confidence, caveat from protein_states
 
 with counted as (
     select
@@ -29,23 +35,50 @@ observed as (
     group by accession
 ),
 
+of_chains as (
+    select accession, predicted_chains.*
+    from chain_proteins
+    anti join proteins using (accession)
+    join internal.predicted_chains using (structure_id, chain)
+    join chains using (structure_id, chain)
+    qualify row_number() over (
+        partition by accession
+        order by len(uniprot_accessions) > 1, length(sequence) desc, structure_id, chain
+    ) = 1
+),
+
 predicted as (
-    select
-        accession,
-        predicted_state,
-        subunits as predicted_subunits,
-        probability as state_probability,
-        is_uncertain,
-        is_held_out
-    from quaternary_predictions
+    select accession, predicted_state, subunits, probability, is_uncertain, is_held_out, caveat
+    from (from quaternary_predictions union all by name from of_chains)
 ),
 
 annotated as (
     select accession, subunits as annotated_subunits
     from subunit_readings
     where subunits is not null
+),
+
+joined as (
+    select
+        accession,
+        predicted.* exclude (accession),
+        annotated_subunits,
+        observed.* exclude (accession),
+        coalesce(own.known, twin.known) as known
+    from predicted
+    full join annotated using (accession)
+    full join observed using (accession)
+    full join (
+        select accession, known_state(entry) as known
+        from internal.known_states as entry
+        where not is_chain
+    ) as own using (accession)
+    left join proteins using (accession)
+    left join internal.known_by_sequence as twin using (sequence_hash)
 )
 
-from predicted
-full join annotated using (accession)
-full join observed using (accession)
+select
+    * exclude (caveat) rename (subunits as predicted_subunits, probability as state_probability),
+    curated_state != observed_state as is_disputed,
+    caveat
+from with_answers('joined')

@@ -1,18 +1,9 @@
 -- One row per protein that the recommended model learns from: those of quaternary.training_dataset
--- or, by default, of every dataset. A protein on which two datasets disagree is left out.
+-- or, by default, all whose known state is 60% sure. A chain, such as 1acb:I, stands in for a
+-- protein that is not stored.
+--   subunits: Its label; null for a part of a mixed complex
+--   datasets: Those that give it this label, where assemblies stands for the stored structures
+--   confidence: How likely the label is to be right
 
-with chosen as (
-    select quaternary_labels.*
-    from quaternary_labels
-    cross join settings
-    where quaternary.training_dataset in ('', dataset)
-)
-
-select
-    accession,
-    min(subunits) as subunits,
-    min(sequence_hash) as sequence_hash,
-    list(dataset order by dataset) as datasets
-from chosen
-group by accession
-having min(subunits) = max(subunits)
+select * exclude (sequence)
+from internal.training_sequences

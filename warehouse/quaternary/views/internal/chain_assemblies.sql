@@ -1,17 +1,9 @@
 -- One row per chain that has an assembly: the first that its authors give, or else the first.
--- A chain is whole unless its molecule has under two fifths of its stored protein's residues.
 
 select
-    members.*,
-    coalesce(molecule_length >= 0.4 * proteins.length, true) as is_whole,
-    proteins.length is not null as has_protein,
-    case
-        when not is_whole then 'assembly of a fragment'
-        when state = 0 then 'assembly with partners'
-        else 'assembly by ' || coalesce(determined_by, 'author')
-    end as evidence
-from internal.assembly_members as members
-left join proteins using (accession)
+    * exclude (copies, has_partner),
+    'assembly: ' || if(state = 0, 'with partners', coalesce(determined_by, 'unstated')) as evidence
+from internal.assembly_members
 where state is not null
 qualify row_number() over (
     partition by structure_id, chain

@@ -1,5 +1,5 @@
--- One row per chain, with what tells it from the other chains of its structure. Of a fusion, the
--- protein with the longest stretch gives the accession and the positions.
+-- One row per chain, with the protein that it is. Of a fusion, that is the one with the longest
+-- stretch. A protein's chains are a fragment if they have under two fifths of its residues.
 
 with mapped as (
     select
@@ -12,16 +12,23 @@ with mapped as (
         ) as main
     from chain_proteins
     group by structure_id, chain
+),
+
+named as (
+    select
+        chain_sequences.*,
+        main.accession,
+        accessions,
+        main.first as first_position,
+        main.last as last_position,
+        sum(distinct length(sequence)) over (partition by structure_id, main.accession) as residues
+    from internal.chain_sequences
+    left join mapped using (structure_id, chain)
 )
 
 select
-    structure_id,
-    chain,
-    main.accession,
-    accessions,
-    main.first as first_position,
-    main.last as last_position,
-    coalesce(deposited_sequence, sequence) as letters,
-    length(sequence) < 30 as is_peptide
-from chains
-left join mapped using (structure_id, chain)
+    named.* exclude (residues),
+    proteins.length is not null as has_protein,
+    residues < coalesce(0.4 * proteins.length, 30) as is_fragment
+from named
+left join proteins using (accession)

@@ -1,4 +1,4 @@
-"""Tell the sequences among the inputs of `scan` or `predict` from the structures."""
+"""Tell the sequences among the inputs of a `scan` from the structures."""
 
 import contextlib
 import os

@@ -1,0 +1,31 @@
+-- One row per accession of internal.state_claims, with the state that its evidence favours. A wrong
+-- claim is taken to be any of three other states, so a lone claim's confidence is its reliability.
+
+with claims as (
+    from internal.state_claims
+),
+
+weighed as (
+    select
+        accession,
+        is_chain,
+        state,
+        sum(share * ln(3 * reliability / (1 - reliability))).round(9) as weight,
+        sum(reliability) filter (dataset is not null).round(9) as curated,
+        sum(share * reliability) filter (dataset is null).round(9) as observed,
+        list(distinct coalesce(dataset, 'assemblies')) as datasets
+    from with_reliability('claims')
+    group by all
+)
+
+select
+    accession,
+    is_chain,
+    arg_max(state, (weight, state)) as subunits,
+    arg_max(if(curated is null, 'observed', 'curated'), (weight, state)) as basis,
+    (exp(max(weight)) / (sum(exp(weight)) + greatest(4 - count(*), 0))).round(2) as confidence,
+    state_name(arg_max(state, (curated, weight, state)) filter (curated > 0)) as curated_state,
+    state_name(arg_max(state, (observed, weight, state)) filter (observed > 0)) as observed_state,
+    list_sort(arg_max(datasets, (weight, state))) as datasets
+from weighed
+group by accession, is_chain
