@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from warehouse import Warehouse
 from warehouse.cli.text_table import format_table
 from warehouse.compute.search import Searcher, StructureBatch
+from warehouse.quaternary.methods.metrics import calibration_error
 from warehouse.sites.ranker.features import Describer
 from warehouse.sites.ranker.network import shipped_ranker
 
@@ -74,6 +76,30 @@ def show(title: str, rows: pl.DataFrame, decimals: int = 4) -> None:
     print(f"\n{title}\n")
     rounded = [[f"{v:.{decimals}f}" if isinstance(v, float) else v for v in r] for r in rows.rows()]
     print(format_table(rows.columns, rounded))
+
+
+def calibration_by_identity(rows: pl.DataFrame) -> pl.DataFrame:
+    """From `identity`, `probability` and `is_right`.
+
+    `by chance` is the error that so few rows would show even if every probability were true.
+    """
+    rng, table = np.random.default_rng(0), []
+    names = np.array(["no homologue", "under 30%", "30-50%", "50-70%", "70-100%"])
+    bands = np.digitize(rows["identity"].fill_null(-1), (0, 0.3, 0.5, 0.7))
+    for band in np.unique(bands):
+        own = rows.filter(bands == band)
+        probability, is_right = own["probability"].to_numpy(), own["is_right"].to_numpy()
+        draws = rng.random((200, len(own))) < probability
+        table.append(
+            {
+                "identity": str(names[band]),
+                "proteins": len(own),
+                "accuracy": is_right.mean(),
+                "error": calibration_error(probability, is_right),
+                "by chance": np.mean([calibration_error(probability, draw) for draw in draws]),
+            }
+        )
+    return pl.DataFrame(table)
 
 
 class Run(NamedTuple):

@@ -1,7 +1,7 @@
 """Peak memory of the quaternary steps on a store of Swiss-Prot's size.
 
 The entries are 7,146 real sequences with a quarter of their residues redrawn, and some have a
-SUBUNIT comment. Stored proteins are predicted in batches, so one batch stands for all.
+SUBUNIT comment. Stored proteins are predicted in batches, so 20,000 stand for all.
 
     python -m benchmarks.quaternary_memory
 """
@@ -10,6 +10,8 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,28 +19,31 @@ import polars as pl
 
 from benchmarks.common import data_folder
 from warehouse.basics.oligomers import state_name
-from warehouse.quaternary.predictor import PROTEINS_PER_BATCH
 
-ENTRIES, LABELLED = 570_000, 30_000
+ENTRIES, LABELLED, QUERIES = 570_000, 30_000, 20_000
 LIMIT_MB = 8_000
 
 
-def write_inputs(source: Path, entries: Path, batch: Path) -> None:
-    rows = pl.read_csv(source, separator="\t").rows()
+def altered_copies() -> Iterator[tuple[int, str]]:
+    """Subunits and sequences, without end."""
+    rows = pl.read_csv(data_folder() / "quaternary/all_kingdoms.tsv.gz", separator="\t").rows()
     rng = np.random.default_rng(0)
+    for _, subunits, sequence in cycle(rows):
+        letters = np.frombuffer(sequence.encode(), np.uint8)
+        is_redrawn = rng.random(len(letters)) < 0.25
+        yield subunits, np.where(is_redrawn, rng.permutation(letters), letters).tobytes().decode()
+
+
+def write_inputs(entries: Path, batch: Path) -> None:
     with entries.open("w") as flat, batch.open("w") as fasta:
-        for number in range(ENTRIES):
-            _, subunits, sequence = rows[number % len(rows)]
-            letters = np.frombuffer(sequence.encode(), np.uint8)
-            is_redrawn = rng.random(len(letters)) < 0.25
-            sequence = np.where(is_redrawn, rng.permutation(letters), letters).tobytes().decode()
+        for number, (subunits, sequence) in enumerate(islice(altered_copies(), ENTRIES)):
             comment = f"{state_name(subunits)}." if number < LABELLED else f"Binds P{number}."
             flat.write(
                 f"ID   E{number} Reviewed;\nAC   E{number:06d};\nOC   Eukaryota.\n"
                 f"CC   -!- SUBUNIT: {comment}\nSQ   SEQUENCE   {len(sequence)} AA;\n"
                 f"{sequence}\n//\n"
             )
-            if number >= ENTRIES - PROTEINS_PER_BATCH:
+            if number >= ENTRIES - QUERIES:
                 fasta.write(f">E{number}\n{sequence}\n")
 
 
@@ -54,10 +59,9 @@ def measure(store: Path, *arguments: str) -> float:
 
 
 def main() -> None:
-    data = data_folder()
     with tempfile.TemporaryDirectory() as folder:
         store, entries, batch = (Path(folder, name) for name in ("store", "all.dat", "batch.fa"))
-        write_inputs(Path(data, "quaternary/all_kingdoms.tsv.gz"), entries, batch)
+        write_inputs(entries, batch)
         peaks = [measure(store, "ingest", "proteins", str(entries))]
         # More repeats take more time, but no more memory.
         (store / "warehouse.toml").write_text("[quaternary]\nrepeats = 1\n")

@@ -4,7 +4,6 @@ python -m benchmarks.quaternary_recommended [--esm MODEL]
 """
 
 import argparse
-import tempfile
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import matthews_corrcoef
 
-from benchmarks.common import data_folder
+from benchmarks.common import calibration_by_identity, data_folder, show, work_folder
 from warehouse import Warehouse
 from warehouse.cli.output import Output
 
@@ -41,6 +40,15 @@ GROUPED_SCORES = """
         task = 'dimer' and split_kind = 'grouped' and model in ('svm', 'recommended')
         and feature_set != 'SDDV'
 """
+RANDOM_PROBABILITIES = """
+    select
+        repeat, cluster_id, probability, nearest_identity as identity,
+        state = predicted_state as is_right
+    from quaternary_scores
+    inner join quaternary_evaluations using (evaluation_id)
+    inner join protein_clusters using (dataset, accession)
+    where task = 'dimer' and split_kind = 'random' and model = 'recommended'
+"""
 
 
 def print_ratio(title: str, scores: pl.DataFrame) -> None:
@@ -61,7 +69,8 @@ def main() -> None:
     options = parser.parse_args()
     data = data_folder()
     path = Path(data, f"quaternary/{options.dataset}.tsv.gz")
-    with tempfile.TemporaryDirectory() as store:
+    with work_folder() as work:
+        store = work / f"{options.dataset}-{Path(options.esm).name}"
         warehouse = Warehouse(store, jobs=1)
         warehouse.ingest_labels(path, dataset=options.dataset)
         settings = f"[quaternary]\nesm_model = '{options.esm}'\nesm_bfloat16 = true\n"
@@ -71,7 +80,7 @@ def main() -> None:
         print(f"{time.process_time() - start:.0f} CPU seconds")
         for query in (SUMMARY, BY_IDENTITY):
             Output().write_frame(warehouse.sql(query))
-        scores = warehouse.sql(GROUPED_SCORES)
+        scores, calibrated = warehouse.sql(GROUPED_SCORES), warehouse.sql(RANDOM_PROBABILITIES)
     print_ratio("All clusters", scores)
     if options.dataset == POOL:
         # The model's design was chosen on the clusters that this draw leaves out.
@@ -79,6 +88,10 @@ def main() -> None:
         unexplored = accessions.filter(np.random.default_rng(0).random(len(accessions)) >= 0.5)
         is_unexplored = pl.col("cluster_id").is_in(unexplored.implode())
         print_ratio("Clusters not used in its design", scores.filter(is_unexplored))
+        repeats = calibrated.filter(is_unexplored).partition_by("repeat")
+        bands = pl.concat(map(calibration_by_identity, repeats))
+        means = bands.group_by("identity", maintain_order=True).mean()
+        show("Their calibration for dimer or not, with random folds", means, 3)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ SWISS_PROT_ENTRY = re.compile(r"^ID   \w+ +(?:Reviewed|STANDARD);.*?^//\n", re.M
 HOMO_OLIGOMER = re.compile(r"homo-?\w*mer", re.IGNORECASE)
 
 ORGANISMS = {"iJL1678b-ME": "Escherichia coli", "iJT964-ME": "Bacillus subtilis"}
-MAX_MONOMERS = 200
+MAX_MONOMERS = MAX_MIXED = 200
 
 
 class Oligomer(NamedTuple):
@@ -78,8 +78,21 @@ def oligomers(coralme: zipfile.Path) -> list[Oligomer]:
     return sorted(spaced + [row for row in rows if row.subunits > 1])
 
 
-def _model_oligomers(coralme: zipfile.Path, model: str) -> Iterator[Oligomer]:
-    folder = coralme / model / "building_data"
+def mixed_complexes(coralme: zipfile.Path) -> list[tuple[str, ...]]:
+    """Rows like those of `oligomers`, for genes whose only complexes are with other genes."""
+    rows = {}
+    for model, organism in ORGANISMS.items():
+        folder = coralme / model / "building_data"
+        counts, in_mixed_complex = _complexes(folder)
+        proteins = _proteins_by_gene(folder / "genome.gb")
+        for gene in sorted((in_mixed_complex - counts.keys()) & proteins.keys()):
+            accession, sequence = proteins[gene]
+            rows[accession] = (accession, "hetero-oligomer", "BioCyc", organism, sequence)
+    return sorted(rows.values())[:: math.ceil(len(rows) / MAX_MIXED)]
+
+
+def _complexes(folder: zipfile.Path) -> tuple[dict[str, set[int]], set[str]]:
+    """The counts of each gene in complexes of its own, and the genes of mixed complexes."""
     counts: dict[str, set[int]] = defaultdict(set)
     in_mixed_complex: set[str] = set()
     for line in (folder / "protein_complexes.txt").read_text(encoding="utf-8").splitlines():
@@ -88,7 +101,12 @@ def _model_oligomers(coralme: zipfile.Path, model: str) -> Iterator[Oligomer]:
             in_mixed_complex.update(gene for gene, _ in parts)
         elif parts and parts[0][1]:
             counts[parts[0][0]].add(int(parts[0][1]))
+    return counts, in_mixed_complex
 
+
+def _model_oligomers(coralme: zipfile.Path, model: str) -> Iterator[Oligomer]:
+    folder = coralme / model / "building_data"
+    counts, in_mixed_complex = _complexes(folder)
     proteins = _proteins_by_gene(folder / "genome.gb")
     for gene, stated in counts.items():
         if len(stated) > 1 or gene not in proteins:

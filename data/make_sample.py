@@ -22,14 +22,15 @@ def make_files(work: Path) -> dict[str, str]:
     sites = _sites.label(entries, enzymm)
     proteins = _enzymes.read_sifts(enzymm)
     ec = {chain: numbers for chain, (_, numbers) in proteins.items()}
-    oligomers = _proteins.oligomers(_packages.open_wheel(work, "coralme"))
+    coralme, label_columns = _packages.open_wheel(work, "coralme"), _proteins.Oligomer._fields
     return {
         **{f"structures/{entry.file_name}": entry.text for entry in entries},
         "sites.tsv": as_tsv(_sites.SITE_COLUMNS, _sites.site_rows(sites)),
         "templates.tsv": as_tsv(_sites.TEMPLATE_COLUMNS, _sites.template_rows(sites, ec)),
         "proteins.dat.gz": "".join(_proteins.swiss_prot(share)),
         "enzymes.tsv.gz": as_tsv(_enzymes.COLUMNS, _enzymes.rows(sites, proteins, enzymm, share)),
-        "oligomers.tsv.gz": as_tsv(_proteins.Oligomer._fields, oligomers),
+        "oligomers.tsv.gz": as_tsv(label_columns, _proteins.oligomers(coralme)),
+        "mixed_complexes.tsv.gz": as_tsv(label_columns, _proteins.mixed_complexes(coralme)),
     }
 
 

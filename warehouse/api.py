@@ -189,7 +189,7 @@ class Warehouse:
 
     @interruptible()
     def predict(self, *paths: Paths) -> pl.DataFrame:
-        """The oligomeric state of each sequence in these FASTA files.
+        """How each sequence or chain of these FASTA files, structure files or stored ids assembles.
 
         If any file is bad, `BatchError` names each with its cause.
         """
@@ -391,7 +391,7 @@ class Warehouse:
 
     @interruptible()
     def fetch_reference(self) -> dict[str, batch.Batch]:
-        """Download and store all that naming enzymes needs. Returns what each source gave.
+        """Download and store all that `scan` and `predict` need. Returns what each source gave.
 
         That is ENZYME, M-CSA's curated sites, their PDB entries and all of Swiss-Prot; and, for a
         store without templates, the library of the `mcsa` extra. If a source fails, the others are
@@ -443,7 +443,8 @@ class Warehouse:
         logger.info("%s", self.ingest_proteins(data / "proteins.dat.gz", data / "enzymes.tsv.gz"))
         logger.info("%s", self.ingest_enzyme())
         logger.info("%s", self.ingest_aaindex())
-        logger.info("%s", self.ingest_labels(data / "oligomers.tsv.gz", dataset="sample"))
+        labels = data / "oligomers.tsv.gz", data / "mixed_complexes.tsv.gz"
+        logger.info("%s", self.ingest_labels(*labels, dataset="sample"))
         return self.build()
 
     @interruptible()

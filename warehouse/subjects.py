@@ -51,6 +51,6 @@ MAIN_TABLES = (
     *("enzyme_predictions", "catalytic_residues"),
     *("confident_sites", "predicted_sites", "site_predictions"),
     *("novel_sites", "site_contradictions", "protein_summary"),
-    *("quaternary_predictions", "protein_states", "chain_states"),
+    *("quaternary_predictions", "protein_states"),
     *("structures", "chain_proteins", "proteins", "ingest_errors"),
 )

@@ -177,7 +177,8 @@ def test_observed_and_predicted_states(store, rows):
         connection.register("predicted", predicted.to_arrow())
         connection.execute("""
             create or replace view quaternary_predictions as
-            select *, '' as predicted_state, 1.0 as probability, true as is_held_out from predicted
+            select *, '' as predicted_state, 1.0 as probability, true as is_held_out, '' as caveat
+            from predicted
         """)
         assert connection.sql("select accession from state_contradictions").fetchall() == [
             ("P00002",)

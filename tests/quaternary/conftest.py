@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from oligomer_data import LABELS, build, ingest
+from oligomer_data import LABELS, MIXED_LABELS, build, ingest
 
 from warehouse import Warehouse
 
@@ -19,3 +19,11 @@ def built(tmp_path_factory):
 def copied(built, tmp_path):
     """A copy of `built`, to change."""
     return Warehouse(shutil.copytree(built.store.root, tmp_path / "copied"), jobs=1)
+
+
+@pytest.fixture
+def with_mixed(warehouse):
+    """A store whose model has seen every kind of state."""
+    ingest(warehouse, LABELS + MIXED_LABELS)
+    build(warehouse, "quaternary_predictions")
+    return warehouse

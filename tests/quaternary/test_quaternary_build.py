@@ -21,7 +21,7 @@ COMP_SVM = "task = 'dimer' and model = 'svm' and feature_set = 'COMP' and split_
 
 
 def derived(warehouse):
-    names = [t.name for t, topic in SCHEMA.topic_of.items() if "ssembl" in topic]
+    names = [t.sql_name for t, topic in SCHEMA.topic_of.items() if "ssembl" in topic]
     return {name: warehouse.sql(f"from {name} order by all").rows() for name in names}
 
 

@@ -30,7 +30,10 @@ def test_paper_set_is_whole_prokaryotic_cytosolic_homo_oligomers(warehouse, tmp_
         entry("P6", "Homodimer.", name="Enzyme;\nDE   Flags: Fragment;"),
         entry("P7", "Monomer."),
         entry("P8", "Homodimer or homotrimer."),
+        entry("P9", "Heterodimer with P7 (By similarity)."),
     )
+    query = "select subunits, evidence from oligomer_labels where accession = 'P9'"
+    assert warehouse.sql(query).rows() == [(None, "similarity")]
     rows = warehouse.sql("from paper_set order by accession").rows()
     assert rows == [("P1", 3, "experiment"), ("P2", 2, "unstated")]
     sizes = warehouse.sql("select dataset, count(*) from quaternary_labels group by all")

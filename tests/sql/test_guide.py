@@ -36,7 +36,7 @@ def test_the_short_list_has_at_most_twenty_rows_and_the_users_own(warehouse, run
     assert ("activity_u_mg", "bigint", "Activity (U/mg)") in warehouse.tables("Assay_6").rows()
 
 
-@pytest.mark.parametrize("name", [*MAIN_TABLES, "candidates", "candidate_scores"])
+@pytest.mark.parametrize("name", [*MAIN_TABLES, "candidates", "candidate_scores", "chain_states"])
 def test_a_main_table_explains_every_column_and_its_example_runs(demo, name):
     with demo.session() as session:
         _, example, columns = describe_table(session, name)

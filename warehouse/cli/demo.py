@@ -51,7 +51,7 @@ SUGGESTIONS = (
     "select structure_id, family, residues, probability from confident_sites",
     "select template_id, candidates, positives, recall from template_summary",
     "select residue_name, atom_name, weight from atom_weights where template_id = 'trypsin_triad'",
-    "select accession, predicted_state, probability from quaternary_predictions limit 20",
+    "select structure_id, chain, state, basis, confidence, caveat from chain_states",
 )
 
 
@@ -78,4 +78,5 @@ def demo(ctx: click.Context) -> None:
     for query in SUGGESTIONS:
         click.echo(f'  {command} sql "{query}"')
     click.echo(f"  {command} scan 1mza_A")
+    click.echo(f"  {command} predict 4zhl 1mza_A")
     click.echo(f"  {command} tables")

@@ -1,13 +1,11 @@
 """The rows of `scan` as a table for people, which leads with the name."""
 
-import shutil
-import sys
 import textwrap
 from typing import Any
 
-from warehouse.cli.text_table import format_table
+from warehouse.cli.text_table import format_table, screen_width
 
-WIDTH, NAME_WIDTH = 100, 24
+NAME_WIDTH = 24
 DETAILED_ROWS = 12  # up to so many rows, each has its roles and its evidence
 
 _HEADINGS = ("enzyme_name", "ec", "sure", "structure_id", "site")
@@ -25,8 +23,7 @@ def format_enzymes(rows: list[Row]) -> str:
         )
         for row in rows
     ]
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
-    return format_table(_HEADINGS, cells, width)
+    return format_table(_HEADINGS, cells, screen_width())
 
 
 def _summary(row: Row) -> list[str | None]:

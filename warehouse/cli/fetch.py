@@ -107,14 +107,14 @@ def enzyme(warehouse: Warehouse) -> None:
 @scheduler_option
 @click.pass_obj
 def reference(warehouse: Warehouse) -> None:
-    """All that naming enzymes needs: about 1 GB.
+    """All that `scan` and `predict` need: about 1 GB.
 
     That is ENZYME, M-CSA's curated sites, their PDB entries and all of Swiss-Prot. A store without
     templates also gets the library of the `mcsa` extra, if that is installed. If a source fails,
     the others are stored, and the exit status is 1.
     """
     warehouse.fetch_reference()
-    logger.info("Next, run `warehouse build enzymes`.")
+    logger.info("Next, run `warehouse build`, or for `scan` alone `warehouse build enzymes`.")
 
 
 @click.command()

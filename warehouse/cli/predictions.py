@@ -12,7 +12,6 @@ from warehouse.basics.lazy import lazily
 from warehouse.basics.outputs import replacing
 from warehouse.cli.enzyme_table import format_enzymes
 from warehouse.cli.options import (
-    INPUT,
     LIBRARIES,
     Command,
     file_option,
@@ -22,6 +21,7 @@ from warehouse.cli.options import (
     prints_rows,
 )
 from warehouse.cli.output import SCREEN_ROWS, Output, write_result
+from warehouse.cli.state_table import format_states
 
 with lazily():
     import polars as pl
@@ -161,13 +161,20 @@ def template(warehouse: Warehouse, template: str, residues: str | None, path: Pa
 
 
 @click.command()
-@click.argument("paths", metavar="FASTA...", nargs=-1, required=True, type=INPUT)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @jobs_option
 @prints_rows
 @click.pass_obj
-def predict(warehouse: Warehouse, paths: tuple[Path, ...], output: Output) -> None:
-    """Predict how many identical subunits each sequence assembles with. Nothing is stored.
+def predict(warehouse: Warehouse, inputs: tuple[str, ...], output: Output) -> None:
+    """Say how each sequence or chain assembles. Nothing is stored.
 
-    A sequence that is unlike the training set is `uncertain`, with the reason under `caveat`.
+    An INPUT is a FASTA file, a structure file, a folder or a stored structure's id. The state is a
+    monomer, a homo-oligomer of so many subunits, or a hetero-oligomer: a part of a mixed complex.
+    Its basis says whether it is curated, observed in a structure, or predicted.
+    The table is a digest; --format and -o give every column.
     """
-    output.write_frame(warehouse.predict(*paths))
+    rows = warehouse.predict(*inputs)
+    if output.is_screen:
+        output.print_with(format_states, rows.head(SCREEN_ROWS + 1).to_dicts())
+    else:
+        output.write_frame(rows)

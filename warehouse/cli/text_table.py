@@ -1,6 +1,8 @@
 """Rows as aligned text. rich's tables would take over a second for one screenful."""
 
 import re
+import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise, zip_longest
@@ -12,6 +14,7 @@ with lazily():
     from rich import cells as rich_cells
 
 LIST_ITEMS = 8
+PIPE_WIDTH = 100
 GAP = "  "
 SHORT_COLUMN = 16  # one that is no wider wraps only after the others are down to a word a line
 LONG_WORD = 20  # a path or a sequence is broken sooner than a column is kept this wide for it
@@ -43,6 +46,10 @@ def format_table(
         widths = _narrowed(list(map(_stages, columns, is_number)), width - gaps)
     heading, *body = ("\n".join(_row_lines(row, widths, is_number)) for row in cells)
     return "\n".join([heading, "─" * (sum(widths) + gaps), *body])
+
+
+def screen_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH
 
 
 def printable(text: str) -> str:

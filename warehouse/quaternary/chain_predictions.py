@@ -4,8 +4,9 @@ from warehouse.basics.progress import track
 from warehouse.compute.columns import with_columns
 from warehouse.ingest.tables.structures import CHAINS
 from warehouse.quaternary.embeddings import stored_embeddings
-from warehouse.quaternary.predictor import Predictor, usable_model
+from warehouse.quaternary.predictor import Predictor
 from warehouse.quaternary.steps import CHAINS_STEP
+from warehouse.quaternary.stored_model import usable_model
 from warehouse.quaternary.tables import PREDICTED_CHAINS
 from warehouse.sql import connect
 from warehouse.store import Writer

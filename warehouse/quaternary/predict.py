@@ -52,7 +52,7 @@ _OF_SEQUENCES = """
     )
     from with_answers('joined')
 """
-_KNOWN_AT_LAST_BUILD = "from internal.known_sequences where not is_chain"
+_KNOWN_AT_LAST_BUILD = "select * exclude (sequence_hash) from internal.known_sequences"
 _CHAIN_SEQUENCES = "from internal.chain_sequences"
 
 logger = logging.getLogger(__name__)
@@ -153,7 +153,8 @@ def _how_to_train(snapshot: Snapshot) -> str:
     has_input = any(map(snapshot.row_count, (OLIGOMER_LABELS, PROTEINS, STRUCTURES)))
     if has_input and MODEL_STEP.name not in snapshot.steps:
         return f"the store has no trained model; make one with\n  {build}"
-    sample = shlex.quote(str(resources.files("warehouse.sample") / "oligomers.tsv.gz"))
+    folder = resources.files("warehouse.sample")
+    sample = shlex.join(str(folder / f"{name}.tsv.gz") for name in ("oligomers", "mixed_complexes"))
     return (
         "the store has no trained model; make one from Swiss-Prot (`fetch reference`), from a "
         "label table, or from the small sample:\n"

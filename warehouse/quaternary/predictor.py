@@ -1,6 +1,5 @@
 """The stored recommended model at work."""
 
-import json
 import logging
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,15 +18,15 @@ from warehouse.quaternary.methods.nearest import Nearest
 from warehouse.quaternary.methods.recommended import Recommended, describe, dimer_given_oligomer
 from warehouse.quaternary.methods.votes import Matches
 from warehouse.quaternary.steps import MODEL_STEP, PREDICTIONS_STEP
+from warehouse.quaternary.stored_model import esm_of, usable_model
 from warehouse.quaternary.tables import (
     QUATERNARY_MODEL_ARRAYS,
     QUATERNARY_MODEL_PROTEINS,
-    QUATERNARY_MODELS,
 )
 from warehouse.store import Snapshot
 from warehouse.store.indexes import index_path
 
-PROTEINS_PER_BATCH = 10_000
+PROTEINS_PER_BATCH = 4_000
 
 _DECIMALS = 6  # hides the rounding that depends on a protein's place in its batch
 
@@ -55,7 +54,7 @@ class Predictor(NamedTuple):
         }
         model, proteins = Recommended.from_arrays(arrays), snapshot.read(QUATERNARY_MODEL_PROTEINS)
         targets = _targets(snapshot, proteins["sequence"], model.labels.families)
-        esm = json.loads(record["settings"])["esm"]
+        esm = esm_of(record)
         return cls(record["model_id"], model, proteins, targets, Embedder(*esm) if esm else None)
 
     def predict(
@@ -120,11 +119,6 @@ class Predictor(NamedTuple):
         twins = np.full(len(distinct.dictionary), -1)
         twins[found] = rows[firsts]
         return twins[distinct.indices.to_numpy()]
-
-
-def usable_model(snapshot: Snapshot) -> dict | None:
-    records = snapshot.read(QUATERNARY_MODELS).to_pylist()
-    return records[0] if records and records[0]["version"] == MODEL_STEP.version else None
 
 
 def _targets(snapshot: Snapshot, sequences: pa.ChunkedArray, families: np.ndarray) -> Targets:

@@ -24,7 +24,7 @@ RESULT_VIEWS = (
     *("site_predictions", "predicted_sites", "confident_sites", "candidate_labels"),
     *("candidate_residues", "site_splits", "site_summary", "chain_proteins", "observed_states"),
     *("quaternary_predictions", "quaternary_splits", "quaternary_summary", "protein_summary"),
-    *("sites", "candidates", "candidate_scores"),
+    *("sites", "candidates", "candidate_scores", "chain_states", "state_evidence"),
 )
 
 

@@ -6,8 +6,8 @@ from warehouse.enzymes.steps import PREDICTIONS_STEP
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import TEMPLATES
-from warehouse.ingest.tables.structures import STRUCTURES
-from warehouse.quaternary.tables import PREDICTED_STATES, QUATERNARY_MODELS
+from warehouse.ingest.tables.structures import CHAINS, STRUCTURES
+from warehouse.quaternary.tables import PREDICTED_CHAINS, PREDICTED_STATES, QUATERNARY_MODELS
 from warehouse.sites.steps import CANDIDATES_STEP
 from warehouse.sites.tables import CANDIDATES, SITE_PROBABILITIES
 from warehouse.sql import Session
@@ -16,6 +16,7 @@ from warehouse.store.settings import Settings
 
 _UNSEARCHED = "structures anti join internal.searched_structures using (structure_id)"
 _UNPREDICTED = "proteins anti join predicted_states using (accession, sequence_hash)"
+_UNPREDICTED_CHAINS = "chains anti join internal.predicted_chains using (structure_id)"
 
 logger = logging.getLogger(__name__)
 
@@ -49,3 +50,5 @@ def warn_of_unbuilt(session: Session, query: str) -> None:
     if PREDICTED_STATES.name in read and snapshot.row_count(QUATERNARY_MODELS):
         text = "have no current prediction of their state"
         warn(PROTEINS, _UNPREDICTED, text, "quaternary_predictions")
+    if PREDICTED_CHAINS.sql_name in read and snapshot.row_count(QUATERNARY_MODELS):
+        warn(CHAINS, _UNPREDICTED_CHAINS, "have no prediction of their state", "chain_predictions")

@@ -4,6 +4,7 @@ import json
 
 import builders
 import pytest
+from oligomer_data import families, write_fasta
 from services import ENZCLASS, ENZYME_DAT, Reply
 
 from warehouse import BatchError, WarehouseError
@@ -16,7 +17,11 @@ MCSA = "api/residues/"
 
 def publish_swissprot(server, sample, release, count):
     entries = gzip.decompress((sample / "proteins.dat.gz").read_bytes()).split(b"\n//\n")
-    content = gzip.compress(b"".join(entry + b"\n//\n" for entry in entries[:count]))
+    publish_entries(server, release, b"".join(entry + b"\n//\n" for entry in entries[:count]))
+
+
+def publish_entries(server, release, entries):
+    content = gzip.compress(entries)
     server.put(SWISSPROT, content)
     server.put(
         "complete/RELEASE.metalink",
@@ -68,7 +73,7 @@ def test_one_command_gets_everything(warehouse, run):
     result = run("fetch", "reference")
     assert result.exit_code == 0 and counts(warehouse) == [12, 2, 1, 3]
     assert "5old is left out: withdrawn from the archive, and superseded by 2abc" in result.stderr
-    assert result.stderr.endswith("run `warehouse build enzymes`.\n")
+    assert "Next, run `warehouse build`" in result.stderr
     assert warehouse.sql("from ingest_errors").is_empty()
 
 
@@ -120,3 +125,18 @@ def test_the_library_goes_only_into_a_store_without_templates(warehouse, monkeyp
     monkeypatch.setattr(reference, "package_folder", lambda: few)
     assert warehouse.fetch_reference()["Template library"].added > 0
     assert "Template library" not in warehouse.fetch_reference()
+
+
+def test_predict_needs_only_the_reference_and_a_build(warehouse, server, tmp_path):
+    comments = {1: "Monomer.", 2: "Homodimer.", 0: "Heterodimer with AbcD."}
+    rows = families([0, 1, 2] * 5)
+    entries = "".join(
+        f"ID   P{n:05d}_TEST Reviewed; 100 AA.\nAC   P{n:05d};\n"
+        f"CC   -!- SUBUNIT: {comments[state]}\nSQ   SEQUENCE   100 AA;\n     {sequence}\n//\n"
+        for n, (_, state, sequence) in enumerate(rows)
+    )
+    publish_entries(server, "2026_06", entries.encode())
+    warehouse.fetch_reference()
+    warehouse.build()
+    found = warehouse.predict(write_fasta(tmp_path / "new.fa", [("new", rows[0][2][4:])]))
+    assert found.select("state", "basis", "caveat").row(0) == ("hetero-oligomer", "predicted", None)

@@ -24,6 +24,14 @@ def test_spreadsheet_forms_and_repeats(warehouse, ingest):
     assert warehouse.sql("select sequence from proteins").rows() == [("MKV",), ("MW",)]
 
 
+def test_a_part_of_a_mixed_complex_has_no_number(warehouse, ingest):
+    rows = "a,Heterodimer,MKV\nb,hetero-oligomer,MW\nc,Mixed complex,MF\nd,hetero-24-mer,MY"
+    assert ingest(rows).added == ingest(rows).unchanged == 4
+    assert labels(warehouse) == [(name, None) for name in "abcd"]
+    with pytest.raises(BatchError, match="a has different"):
+        ingest("a,heterodimer,MKV\na,2,MKV")
+
+
 def test_same_tables_again_change_nothing(warehouse, ingest):
     for _ in range(2):
         ingest("a,2,MKV")
@@ -70,7 +78,7 @@ def test_dataset_changes_its_own_sequences_but_not_those_of_another(warehouse, i
         ("a,2,MKV\na,4,MKV", "different numbers of subunits at line 2 and at line 3"),
         ("a,2,MKV\na,2,MKI", "different sequences at line 2 and at line 3"),
         ("a,2,MKV\nb,0,MW", "line 3: subunits is '0'"),
-        ("a,heterodimer,MKV", "must be a whole number"),
+        ("a,oligomer,MKV", "must be a whole number"),
         ("a,2,MK-V", "line 2: a has a gap"),
         ("NA,2,MKV", "the id of a protein"),
         ("a,2,MKV\nTotal,2,", "line 3: accession is 'Total'"),

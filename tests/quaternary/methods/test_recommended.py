@@ -34,6 +34,10 @@ def test_a_cluster_larger_than_the_landmarks_is_still_left_out():
 
 def test_pool_recovers_the_weights_that_drew_the_classes():
     rng = np.random.default_rng(1)
-    evidence, weights = rng.normal(size=(8000, 3, 2)), np.array([1.5, -0.5])
-    classes = rng.multinomial(1, softmax(evidence @ weights, axis=1)).argmax(axis=1)
-    assert fit_pool(evidence, classes, np.zeros(2)) == pytest.approx(weights, abs=0.07)
+    evidence, weights = rng.normal(size=(16_000, 3, 2)), np.array([[1.5, -0.5], [0.5, 0.5]])
+    shares = rng.dirichlet([0.3, 0.3], len(evidence))
+    odds = (evidence * (shares @ weights)[:, None]).sum(axis=2)
+    classes, trust = rng.multinomial(1, softmax(odds, axis=1)).argmax(axis=1), np.ones(len(odds))
+    classes[:4000], trust[:4000] = 0, 0
+    found = fit_pool(evidence, shares, classes, trust, np.zeros(2))
+    assert found == pytest.approx(weights, abs=0.1)

@@ -1,5 +1,6 @@
 import pytest
 
+from warehouse.basics.oligomers import MIXED
 from warehouse.quaternary.methods.subunit_text import read_subunits
 
 
@@ -24,6 +25,37 @@ def test_plain_statements(text, subunits):
 @pytest.mark.parametrize(
     "text",
     [
+        "Heterotetramer of two red chains and two blue chains.",
+        "Tetramer of two AbcD and two AbcE subunits.",
+        "Binds AbcD. Core component of the ABC complex.",
+        "Component of the cleavage complex.",
+        "Part of the 90S particle.",
+        "Forms a disulfide-linked heterodimer with AbcD.",
+        "Forms a stable complex with AbcD.",
+        "AbcD and AbcE form a heterodimer.",
+        "The pump is composed of two motors (AbcD) and a pore (AbcE).",
+        "The engine is composed of 31 different subunits.",
+    ],
+)
+def test_a_part_of_a_mixed_complex(text):
+    assert read_subunits(text).subunits == MIXED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Interacts with AbcD, a component of the ABC complex.",
+        "Interacts with the AbcD-AbcE heterodimer.",
+        "Binds the ABC complex. That is composed of AbcD and AbcE.",
+        "Found in a complex with AbcD.",
+        "May be part of the ABC complex.",
+        "Can form a heterodimer with AbcD.",
+        "Heterotetramer upon binding of its ligand.",
+        "Self-associates. Component of the ABC complex.",
+        "Heterodimer of two chains that are cleaved from one precursor.",
+        "Heterodimer of a light chain and a heavy chain linked by a disulfide bond.",
+        "Composed of four identical subunits and a cofactor.",
+        "(Microbial infection) Part of a viral complex.",
         "",
         "Does not form a homotrimer.",
         "Homotrimer. Cannot form homotrimers without AbcD.",

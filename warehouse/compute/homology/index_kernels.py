@@ -8,6 +8,7 @@ import numpy as np
 from numba import uint64 as u64
 
 from warehouse.compute.jit import allocating
+from warehouse.compute.lanes import prefetch
 
 FLANK = 13
 POSITION_SHIFT = 3 * FLANK
@@ -101,6 +102,11 @@ def similar_seeds(
     found, count = np.empty((2 * BUCKET_LIMIT, 2), np.int64), 0
     for i in range(0, len(query), stride):
         for shape in range(len(keys)):
+            # Buckets lie far apart, so the next ones are asked for while this one is read.
+            prefetch(bounds, keys[shape, min(i + 4 * stride, len(query) - 1)])
+            ahead = max(keys[shape, min(i + 2 * stride, len(query) - 1)], 0)
+            for place in range(bounds[ahead], min(bounds[ahead + 1], bounds[ahead] + 256), 8):
+                prefetch(seeds, place)
             key = keys[shape, i]
             if key < 0 or bounds[key + 1] - bounds[key] > BUCKET_LIMIT:
                 continue

@@ -22,8 +22,8 @@ CLOSE = 0.4  # of a query's score with itself; about 50% identity
 MAX_HITS = 48
 MAX_PER_FAMILY = 16
 
-_TABLE = np.full((len(BLOSUM62), band_kernels.CODES), -100, np.int8)
-_TABLE[:, : len(BLOSUM62)] = BLOSUM62
+TABLE = np.full((len(BLOSUM62), band_kernels.CODES), -100, np.int8)
+TABLE[:, : len(BLOSUM62)] = BLOSUM62
 _EXPECTED = BLOSUM62 @ BACKGROUND
 
 # The matches that a seed's flank needs, up to so many million target residues. Each further one
@@ -91,14 +91,14 @@ def rank_targets(
                 chains[:, SCORE], chains[:, TARGET], targets.families, MAX_PER_FAMILY, row_of
             )[: effort.candidates]
             target, diagonal = chains[rows, TARGET], chains[rows, DIAGONAL]
-            score = band_kernels.band_scores(query, bias, sequences, target, diagonal, _TABLE)
+            score = band_kernels.band_scores(query, bias, sequences, target, diagonal, TABLE)
             rows = np.argsort(-score, kind="stable")[:MAX_HITS]
             return np.array([rows, target[rows], score[rows]], np.int32)
 
         parts = [np.empty((3, 0), np.int32)]
         for number in range(start, stop):
             query = queries.codes[queries.starts[number] : queries.starts[number + 1]]
-            bias = band_kernels.local_bias(query, _TABLE, _EXPECTED)
+            bias = band_kernels.local_bias(query, TABLE, _EXPECTED)
             hits = parts[0] if is_thorough else best(query, bias, quick)
             if not hits.size or hits[2, 0] < CLOSE * own_scores[number]:
                 hits = best(query, bias, thorough)

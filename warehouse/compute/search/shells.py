@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import allocating, inlined, kernel, unsigned
-from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
+from warehouse.compute.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.plan import BINS, SHELL_RADIUS, Plan
 from warehouse.compute.search.structure_kernels import Structure
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import inlined, kernel, unsigned
+from warehouse.compute.lanes import LANES, in_shell, lowest_bit, prefetch
 from warehouse.compute.search.hits import TIE, Hits, find_slot, hit_key, record_hit
-from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit, prefetch
 from warehouse.compute.search.plan import MIN_SEPARATION, SCREENED, Plan, pair_tolerance
 from warehouse.compute.search.shells import (
     Grid,

@@ -1,12 +1,13 @@
-"""Tables of subunit counts, with or without the sequences."""
+"""Tables of oligomeric states, with or without the sequences."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from warehouse.basics.errors import InputError
-from warehouse.basics.oligomers import SIZES
+from warehouse.basics.oligomers import MIXED, SIZES
 from warehouse.ingest.formats.proteins.fasta_headers import accession_in
 from warehouse.ingest.formats.proteins.sequences import entry_rows, typed_sequence
 from warehouse.ingest.formats.spreadsheets.tabular import (
@@ -19,13 +20,14 @@ from warehouse.ingest.formats.spreadsheets.tabular import (
 
 MAX_SUBUNITS = 10_000
 
+_MIXED = re.compile(r"hetero[- _]?(?:[\w-]*mer|complex)?|mixed(?:[- _]complex)?", re.IGNORECASE)
 _LABEL_SCHEMA = pa.schema(
     {"accession": pa.string(), "subunits": pa.int32(), "evidence": pa.string(), "line": pa.int64()}
 )
 
 
 class LabelTable(NamedTuple):
-    labels: pa.Table  # accession, subunits, evidence and line
+    labels: pa.Table  # accession, subunits (or MIXED), evidence and line
     proteins: pa.Table  # the rows that have a sequence, as `ENTRY_SCHEMA`
 
 
@@ -63,6 +65,8 @@ def _accession(text: str) -> str:
 
 
 def _subunits(text: str) -> int:
+    if _MIXED.fullmatch(text):
+        return MIXED
     if count := SIZES.get(text.lower().removeprefix("homo").lstrip("- ")):
         return count
     if not 1 <= (count := whole_number(text)) <= MAX_SUBUNITS:

@@ -8,6 +8,7 @@ import polars as pl
 
 from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.basics.ids import UNIPROT_ACCESSION
+from warehouse.basics.oligomers import MIXED
 from warehouse.ingest.formats.labels import read_labels
 from warehouse.ingest.formats.spreadsheets.tabular import TABLE_SUFFIXES
 from warehouse.ingest.loading.batch import Batch
@@ -49,7 +50,7 @@ def load_labels(
         store_proteins(writer, staged, sequences.join(contested, on="accession", how="anti"))
 
     labels = from_good_files(batch, labels).unique("accession", keep="first")
-    labels = labels.with_columns(dataset=pl.lit(dataset))
+    labels = labels.with_columns(pl.col("subunits").replace(MIXED, None), dataset=pl.lit(dataset))
     if replace and batch.failures:
         logger.warning("a file failed, so no label was dropped from %s", dataset)
     _store_labels(writer, batch, labels, dataset, replace=replace and not batch.failures)

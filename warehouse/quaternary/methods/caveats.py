@@ -8,7 +8,8 @@ import numpy as np
 from warehouse.basics.oligomers import MIXED
 
 MIN_KNOWN_RESIDUES = 30
-MIN_EXAMPLES = 10  # of a kind of state; a model cannot rule out one that it has seen less often
+# A model cannot rule out a kind of state that it has seen less often, as all are common in nature.
+MIN_EXAMPLES, MIN_SHARE = 10, 0.05
 
 # By the kinds that are lacking, where 2 stands for all homo-oligomers. The words before the colon
 # become a part of the answer.
@@ -17,6 +18,8 @@ _CONDITIONS = {
     (1,): "if not a monomer: the model has seen too few of those",
     (2,): "if not a homo-oligomer: the model has seen too few of those",
     (MIXED, 1): "if a homo-oligomer: the model has seen too few monomers and mixed complexes",
+    (MIXED, 2): "if on its own: the model has seen little but monomers",
+    (1, 2): "if in a mixed complex: the model has seen little else",
 }
 
 
@@ -27,7 +30,7 @@ class Caveats(NamedTuple):
 
 def lacking_kinds(subunits: np.ndarray) -> tuple[int, ...]:
     counts = np.bincount(np.minimum(subunits, 2), minlength=3)
-    return tuple(np.flatnonzero(counts < MIN_EXAMPLES).tolist())
+    return tuple(np.flatnonzero(counts < max(MIN_EXAMPLES, MIN_SHARE * len(subunits))).tolist())
 
 
 def condition(subunits: np.ndarray) -> str | None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from warehouse.basics.hashing import hash_values
 from warehouse.quaternary.methods.feature_sets import COMP
+from warehouse.quaternary.methods.pairs import where
 from warehouse.quaternary.scales import adjusted
 from warehouse.quaternary.steps import HOMOLOGY_STEP
 from warehouse.quaternary.study.cases import DIMER_CASES, in_task
@@ -46,7 +47,7 @@ def subsets(cohort: Cohort) -> dict[str, np.ndarray]:
 def _non_redundant(cohort: Cohort) -> np.ndarray:
     """In the order of accessions, keep each protein that is unlike all those kept before it."""
     hits = cohort.hits.significant()
-    close = hits.where(hits.identity >= MAX_IDENTITY)
+    close = where(hits, hits.identity >= MAX_IDENTITY)
     is_kept = np.ones(cohort.size, bool)
     for earlier, later in np.unique(np.sort([close.query, close.target], axis=0), axis=1).T:
         if is_kept[earlier]:

@@ -9,7 +9,7 @@
 --   determined_by: Who gave that assembly: author, software, or author and software
 --   mixed_probability: Predicted, of being a part of a mixed complex
 --   homologue_state: The homologue's label in words
--- Example: select chain, state, basis, stoichiometry from chain_states where structure_id = '4zhl'
+-- Example: select structure_id, chain, state, basis, stoichiometry from chain_states limit 10
 
 with assemblies as (
     from internal.chain_assemblies

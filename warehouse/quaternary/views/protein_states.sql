@@ -1,6 +1,6 @@
 -- One row per protein with a curated, observed or predicted state. One that is not stored has the
--- prediction for its longest chain.
---   predicted_subunits: The likeliest number; null for a hetero-oligomer, or if the model cannot judge
+-- prediction for its longest chain; chain_states has a row for each chain.
+--   predicted_subunits: The likeliest number; null if uncertain or a hetero-oligomer
 --   state_probability: Calibrated probability of predicted_state
 --   annotated_subunits: As read from its SUBUNIT comment
 --   observed_subunits: The commonest among its homomeric assemblies; on a tie, the authors' first

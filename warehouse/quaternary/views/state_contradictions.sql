@@ -9,9 +9,13 @@ with commented as (
 )
 
 select
-    protein_states.*,
+    protein_states.* exclude (
+        state, basis, confidence, curated_state, observed_state, is_disputed, caveat
+    ),
     predicted_state != commented_state as contradicts_comment,
-    not list_contains(all_observed_subunits, predicted_subunits) as contradicts_assemblies
+    not list_contains(all_observed_subunits, predicted_subunits) as contradicts_assemblies,
+    curated_state,
+    observed_state
 from protein_states
 left join commented using (accession)
 where not is_uncertain and (contradicts_comment or contradicts_assemblies)

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from warehouse.compute.columns import offsets_of, ranges, run_offsets
 from warehouse.compute.jit import kernel, unsigned
+from warehouse.compute.lanes import prefetch
 from warehouse.compute.search import Searcher, StructureBatch
-from warehouse.compute.search.lanes import prefetch
 from warehouse.compute.search.matching import AtomKind
 from warehouse.compute.search.structure_kernels import Centres, Columns
 from warehouse.compute.search.structures import read_only

@@ -14,7 +14,7 @@ from numba.core import cgutils
 
 from warehouse.basics.chemistry import AMINO_ACIDS
 from warehouse.compute.jit import inlined, unsigned
-from warehouse.compute.search.lanes import intrinsic
+from warehouse.compute.lanes import intrinsic
 from warehouse.compute.search.structure_kernels import CENTRE_STEP
 
 WATER, OTHER, GROUPS = range(len(AMINO_ACIDS), len(AMINO_ACIDS) + 3)

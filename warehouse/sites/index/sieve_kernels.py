@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.compute.jit import inlined, kernel, unsigned
-from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
+from warehouse.compute.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.shells import first_lanes
 from warehouse.compute.search.slabs import Points, arrange, within_reach
 from warehouse.compute.search.structure_kernels import CENTRE_STEP, moved

@@ -12,8 +12,8 @@ import numpy as np
 from warehouse.basics.chemistry import AMINO_ACIDS
 from warehouse.compute.columns import run_offsets
 from warehouse.compute.jit import inlined, kernel, unsigned
+from warehouse.compute.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search import StructureBatch
-from warehouse.compute.search.lanes import LANES, in_shell, lowest_bit
 from warehouse.compute.search.shells import first_lanes
 from warehouse.compute.search.slabs import SLABS, Points, arrange, within_reach
 from warehouse.compute.search.structure_kernels import CENTRE_STEP, Centres, Columns, moved

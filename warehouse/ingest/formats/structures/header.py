@@ -105,7 +105,7 @@ def _date(text: str | None, layout: str | None = None) -> date | None:
 
 
 def _pdb_references(head: bytes) -> list[UniprotSegment]:
-    lines = [line[1:].decode("latin-1").ljust(80) for line in _DBREF.findall(head)]
+    lines = [line[1:].decode("latin-1").ljust(80) for line in _DBREF.findall(b"\n" + head)]
     segments = []
     for line, following in zip(lines, [*lines[1:], " " * 80], strict=False):
         if line[5] != "2" and line[26:32].strip() in ("UNP", "SWS"):
