@@ -71,9 +71,26 @@ def test_pieces_of_a_cleaved_protein_count_once_even_before_the_mapping(warehous
     assert found == dict.fromkeys("ABC", ("monomer", "A"))
 
 
+def test_one_sequence_is_one_protein_whatever_its_accessions(warehouse, tmp_path):
+    chains = {"A": (ALPHA, "P00001"), "B": (ALPHA, "P00002"), "P": (ALPHA[:5], None)}
+    found = states(warehouse, tmp_path, chains, ("ABP", 1, "author"))
+    assert found == {**dict.fromkeys("AB", ("homodimer", "A2")), "P": (None, None)}
+
+
+def test_parts_of_a_polyprotein_that_is_not_stored_keep_their_states_apart(warehouse, tmp_path):
+    warehouse.ingest_structures(
+        write_entry(tmp_path / "1aaa.pdb", {"A": (ALPHA, "P00001")}, ("A", 3, "author")),
+        write_entry(tmp_path / "1bbb.pdb", {"A": (BETA, "P00001")}),
+    )
+    build(warehouse, "state_evidence")
+    found = warehouse.sql("select state from chain_states order by structure_id")
+    assert found["state"].to_list() == ["homotrimer", None]
+
+
 def test_a_fragment_and_its_protein_say_nothing_of_each_other(warehouse, tmp_path):
     ingest(warehouse, [("P00001", 4, ALPHA + BETA + GAMMA)])
     states(warehouse, tmp_path, {"A": (ALPHA, "P00001")}, ("A", 1, "author"))
+    build(warehouse, "state_evidence")
     columns = "select state, basis, curated_state, observed_state from"
     assert warehouse.sql(f"{columns} chain_states").rows() == [
         ("monomer", "observed", None, "monomer")
@@ -99,7 +116,7 @@ def test_a_dispute_shows_both_and_goes_to_the_surer(warehouse, tmp_path, comment
     )
     warehouse.ingest_proteins(path)
     states(warehouse, tmp_path, {"A": (ALPHA, "P00001")}, ("A", 4, source))
-    build(warehouse, "subunit_labels")
+    build(warehouse, "state_evidence")
     for view in ("protein_states", "chain_states"):
         row = warehouse.sql(f"select state, basis, curated_state, observed_state from {view}").row(
             0
@@ -146,6 +163,7 @@ def test_every_chain_has_an_answer_and_the_command_gives_the_same(with_mixed, tm
     stored = with_mixed.sql("from chain_states order by structure_id, chain").select(COLUMNS)
     assert stored.select("state", "basis").rows() == expected
     assert with_mixed.predict("1aaa", "1BBB", "1ccc").equals(stored)
+    assert with_mixed.predict("p00a").select("state", "basis").rows() == [expected[3]]
     query = "select state, basis from protein_states where accession like 'P0%' order by accession"
     assert with_mixed.sql(query).rows() == [expected[0], expected[2]]
 
@@ -159,7 +177,10 @@ def test_a_folder_of_both_kinds_and_the_digest(with_mixed, tmp_path):
     ]
     assert lines[2].startswith("new hetero-oligomer predicted 0.9")
     assert "identical to m00a, a hetero-oligomer" in lines[2]
-    assert lines[3] == "model A homodimer curated 0.930 assembly A4; but observed as a homotetramer"
+    assert (
+        lines[3]
+        == "model A homodimer curated 0.930 stoichiometry A4; but observed as a homotetramer"
+    )
 
 
 def test_bad_structures_are_named(with_mixed, tmp_path):
@@ -196,6 +217,7 @@ def test_real_entries(warehouse, real_data):
         ("1ejw", "C"): ("hetero-oligomer", "A3B3C3"),  # urease
         ("1ncb", "N"): ("homotetramer", "A4"),  # neuraminidase with a Fab
         ("2p48", "A"): ("monomer", "A"),  # ribonuclease A with a nanobody
+        ("1znj", "B"): ("homohexamer", "A6"),  # insulin, some of whose chains lack a residue
         ("4cha", "B"): ("homodimer", "A2"),  # chymotrypsin, in three pieces
     }
     paths = [next((real_data / "structures").glob(f"{name}.*")) for name, _ in expected]
@@ -231,6 +253,5 @@ def test_sync_predicts_new_chains_and_refits_nothing(with_mixed, tmp_path):
     archive.release("1aaa", builders.mmcif("1lfm_A"))
     model = with_mixed.sql("select model_id from quaternary_models").item()
     with_mixed.sync(mirror=archive.root, scope="archive")
-    assert with_mixed.sql("select basis, model_id from chain_states").rows() == [
-        ("predicted", model)
-    ]
+    assert with_mixed.sql("select model_id from chain_states").item() == model
+    assert with_mixed.build("state_evidence", dry_run=True).row(-1)[1] == "up to date"

@@ -31,8 +31,9 @@ def test_paper_set_is_whole_prokaryotic_cytosolic_homo_oligomers(warehouse, tmp_
         entry("P7", "Monomer."),
         entry("P8", "Homodimer or homotrimer."),
         entry("P9", "Heterodimer with P7 (By similarity)."),
+        entry("P10", "Heterodimer of an alpha and a beta subunit.", lines="KW   Zymogen.\n"),
     )
-    query = "select subunits, evidence from oligomer_labels where accession = 'P9'"
+    query = "select subunits, evidence from oligomer_labels where accession in ('P9', 'P10')"
     assert warehouse.sql(query).rows() == [(None, "similarity")]
     rows = warehouse.sql("from paper_set order by accession").rows()
     assert rows == [("P1", 3, "experiment"), ("P2", 2, "unstated")]

@@ -168,9 +168,9 @@ def template(warehouse: Warehouse, template: str, residues: str | None, path: Pa
 def predict(warehouse: Warehouse, inputs: tuple[str, ...], output: Output) -> None:
     """Say how each sequence or chain assembles. Nothing is stored.
 
-    An INPUT is a FASTA file, a structure file, a folder or a stored structure's id. The state is a
-    monomer, a homo-oligomer of so many subunits, or a hetero-oligomer: a part of a mixed complex.
-    Its basis says whether it is curated, observed in a structure, or predicted.
+    An INPUT is a FASTA file, a structure file, a folder, or the id of a stored structure or
+    protein. The state is a monomer, a homo-oligomer of so many subunits, or a hetero-oligomer: a
+    part of a mixed complex. Its basis says whether it is curated, observed or predicted.
     The table is a digest; --format and -o give every column.
     """
     rows = warehouse.predict(*inputs)

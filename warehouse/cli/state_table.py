@@ -23,19 +23,27 @@ def _name(row: Row) -> str:
 
 
 def _evidence(row: Row) -> list[str]:
-    parts = [f"assembly {row['stoichiometry']}"] if row["stoichiometry"] else []
+    parts = [f"stoichiometry {row['stoichiometry']}"] if row["stoichiometry"] else []
+    if row["basis"] == "predicted":
+        return parts + _support(row)
+    if not (row["structure_id"] or row["is_held_out"] or row["homologue"] == row["accession"]):
+        parts.append(f"the sequence of {row['homologue']}")
+    if row["curated_state"] == row["observed_state"]:
+        parts.append("observed too")
     for side in ("curated", "observed"):
         if row[f"{side}_state"] not in (None, row["state"]):
             parts.append(f"but {side} as a {row[f'{side}_state']}")
-    if row["basis"] == "predicted":
-        if row["homologue"]:
-            relative = f"{row['homologue']}, a {row['homologue_state']}"
-            parts.append(f"{row['homologue_identity']:.0%} identical to {relative}")
-        elif row["confidence"] is not None:
-            parts.append("no labelled homologue")
-        # A condition is a part of the state already.
-        doubts = row["caveat"].split("; ") if row["caveat"] else []
-        parts += [doubt for doubt in doubts if not doubt.startswith("if ")]
-    elif not row["is_uncertain"] and row["predicted_state"] != row["state"]:
+    if not row["is_uncertain"] and row["predicted_state"] != row["state"]:
         parts.append(f"predicted to be a {row['predicted_state']}")
     return parts
+
+
+def _support(row: Row) -> list[str]:
+    """A condition is left out, as it is a part of the state."""
+    doubts = [text for text in (row["caveat"] or "").split("; ") if text and text[:3] != "if "]
+    if row["confidence"] is None:
+        return doubts
+    if not row["homologue"]:
+        return ["no labelled homologue", *doubts]
+    percent = int(100 * row["homologue_identity"] + 1e-9)  # so that a mutant is never 100%
+    return [f"{percent}% identical to {row['homologue']}, a {row['homologue_state']}", *doubts]

@@ -12,12 +12,17 @@ from warehouse.quaternary.steps import LABELS_STEP
 from warehouse.quaternary.tables import SUBUNIT_READINGS
 from warehouse.store import Writer
 
+CLEAVED = {"Autocatalytic cleavage", "Cleavage on pair of basic residues", "Zymogen"}  # keywords
+
 
 def run(writer: Writer, jobs: int | None) -> str:
     parts = [SUBUNIT_READINGS.from_records([])]
-    for part in writer.snapshot.read_parts(PROTEINS, ["accession", "subunit_text"]):
-        rows = zip(*part.drop_null().to_pydict().values(), strict=True)
-        records = [_reading(text) | {"accession": accession} for accession, text in rows]
+    for part in writer.snapshot.read_parts(PROTEINS, ["accession", "subunit_text", "keywords"]):
+        rows = zip(*part.filter(part["subunit_text"].is_valid()).to_pydict().values(), strict=True)
+        records = [
+            _reading(text, not CLEAVED.isdisjoint(keywords or ())) | {"accession": accession}
+            for accession, text, keywords in rows
+        ]
         parts.append(SUBUNIT_READINGS.from_records(records))
     readings = pa.concat_tables(parts)
     stored = writer.snapshot.read(SUBUNIT_READINGS, ["accession"])["accession"].to_pylist()
@@ -34,8 +39,8 @@ def run(writer: Writer, jobs: int | None) -> str:
 
 
 @functools.lru_cache(maxsize=50_000)  # most entries share their comment with a whole family
-def _reading(text: str) -> dict:
-    reading = read_subunits(text)
+def _reading(text: str, is_cleaved: bool) -> dict:
+    reading = read_subunits(text, is_cleaved=is_cleaved)
     if reading.subunits == MIXED:
         reading = reading._replace(subunits=None, problem="a part of a mixed complex")
     return reading._asdict() | {

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from importlib import resources
@@ -11,7 +12,6 @@ import polars as pl
 import pyarrow as pa
 
 from warehouse.basics.errors import BatchError, InputError, WarehouseError
-from warehouse.basics.ids import to_structure_id
 from warehouse.compute.columns import with_columns
 from warehouse.ingest.formats.files import find_files, format_suffix, is_path
 from warehouse.ingest.formats.proteins.chunks import PROTEIN_SUFFIXES
@@ -23,7 +23,7 @@ from warehouse.ingest.tables.structures import ASSEMBLY_TABLES, CHAINS, STRUCTUR
 from warehouse.mapping.tables import CHAIN_MAPPINGS
 from warehouse.quaternary.methods.caveats import condition
 from warehouse.quaternary.predictor import PROTEINS_PER_BATCH, Predictor
-from warehouse.quaternary.steps import MODEL_STEP
+from warehouse.quaternary.steps import EVIDENCE_STEP, MODEL_STEP
 from warehouse.quaternary.tables import (
     PREDICTED_CHAINS,
     PREDICTED_STATES,
@@ -31,6 +31,7 @@ from warehouse.quaternary.tables import (
 )
 from warehouse.sql import Session, connect
 from warehouse.store import Snapshot
+from warehouse.store.settings import Settings
 
 COLUMNS = (
     *("accession", "subunits", "predicted_state", "probability", "monomer_probability"),
@@ -52,14 +53,14 @@ _OF_SEQUENCES = """
     )
     from with_answers('joined')
 """
-_KNOWN_AT_LAST_BUILD = "select * exclude (sequence_hash) from internal.known_sequences"
+_SEQUENCE = ["accession", "sequence", "sequence_hash"]
 _CHAIN_SEQUENCES = "from internal.chain_sequences"
 
 logger = logging.getLogger(__name__)
 
 
 def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -> pl.DataFrame:
-    """A row for each id in the files of sequences, in their order, and then for each chain."""
+    """Rows for the files of sequences in their order, then for stored proteins, then for chains."""
     if not names:
         raise WarehouseError("name at least one FASTA or structure file")
     if not (predictor := Predictor.read(snapshot)):
@@ -67,6 +68,8 @@ def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -
     proteins, structures = _read_inputs(snapshot, names, jobs)
     if assumed := condition(predictor.model.labels.subunits):
         logger.warning("a prediction holds only %s", assumed)
+    if EVIDENCE_STEP.why_stale(snapshot, Settings()):
+        logger.warning("the store has changed since `build quaternary`, which these answers are of")
     with connect(snapshot, threads=jobs) as session:
         parts = [pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.Null))]
         parts.append(_of_sequences(session, predictor, proteins, jobs))
@@ -79,9 +82,14 @@ def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -
 def _read_inputs(
     snapshot: Snapshot, names: Sequence[Name], jobs: int | None
 ) -> tuple[pl.DataFrame, Tables]:
-    structures = [name for name in names if _has_structures(snapshot, name)]
+    ids = [str(name) for name in names if not is_path(name)]
+    stored = pl.DataFrame(snapshot.read(PROTEINS, _SEQUENCE, keys=ids))
+    names = [name for name in names if str(name) not in stored["accession"]]
+    structures = [name for name in names if _has_structures(name)]
     sequences = [name for name in names if name not in structures or _has_sequences(name)]
     proteins, failures = read_sequences(sequences)
+    proteins = pl.concat([proteins.select(_SEQUENCE), stored])
+    proteins = proteins.unique("accession", keep="first", maintain_order=True)
     targets, missing = find_targets(snapshot, structures, jobs)
     wanted = (CHAINS, *ASSEMBLY_TABLES, CHAIN_MAPPINGS)
     tables = read_in_parts(snapshot, targets, wanted, failures, jobs) if targets else {}
@@ -97,12 +105,13 @@ def _read_inputs(
     return proteins, tables
 
 
-def _has_structures(snapshot: Snapshot, name: Name) -> bool:
+def _has_structures(name: Name) -> bool:
     if not is_path(name):
-        return len(snapshot.read(STRUCTURES, ["pdb_id"], keys=[to_structure_id(str(name))])) > 0
+        return format_suffix(str(name)) not in PROTEIN_SUFFIXES
     if Path(name).expanduser().is_dir():
         return bool(find_files([name], STRUCTURE_SUFFIXES)[0])
-    return format_suffix(Path(name).name) in STRUCTURE_SUFFIXES
+    # The PDB numbers the files of assemblies, as in 1abc.pdb1.
+    return re.sub(r"\d+$", "", format_suffix(Path(name).name)) in STRUCTURE_SUFFIXES
 
 
 def _has_sequences(name: Name) -> bool:
@@ -136,7 +145,6 @@ def _of_chains(
     session: Session, predictor: Predictor, structures: Tables, jobs: int | None
 ) -> pl.DataFrame:
     """The view `chain_states`, as it would be in a store of only these structures."""
-    session.stand_in("internal.known_states", session.arrow(_KNOWN_AT_LAST_BUILD))
     for table, rows in structures.items():
         session.stand_in(table.sql_name, rows)
     predicted = _predicted(predictor, session.frame(_CHAIN_SEQUENCES), jobs)

@@ -24,7 +24,7 @@ from warehouse.ingest.tables.bookkeeping import RELEASES
 from warehouse.ingest.tables.sifts import CATH_DOMAINS
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.mapping.steps import MAPPING_STEP
-from warehouse.quaternary.steps import CHAINS_STEP
+from warehouse.quaternary.steps import CHAINS_STEP, EVIDENCE_STEP
 from warehouse.quaternary.stored_model import can_predict_unaided
 from warehouse.sites.steps import (
     CANDIDATES_STEP,
@@ -158,6 +158,8 @@ def sync(
     failures += run_steps(writer, UNFITTED_STEPS, jobs)[1]
     is_indexed = reference_folder(writer.snapshot, writer.settings).is_dir()
     failures += run_steps(writer, [*[REFERENCE_STEP] * (not is_indexed), PREDICTIONS_STEP], jobs)[1]
+    if EVIDENCE_STEP.name in writer.snapshot.steps:
+        failures += run_steps(writer, [EVIDENCE_STEP], jobs)[1]
     if can_predict_unaided(writer.snapshot):
         failures += run_steps(writer, [CHAINS_STEP], jobs)[1]
 

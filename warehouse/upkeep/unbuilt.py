@@ -7,7 +7,13 @@ from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import TEMPLATES
 from warehouse.ingest.tables.structures import CHAINS, STRUCTURES
-from warehouse.quaternary.tables import PREDICTED_CHAINS, PREDICTED_STATES, QUATERNARY_MODELS
+from warehouse.quaternary.steps import EVIDENCE_STEP
+from warehouse.quaternary.tables import (
+    KNOWN_SEQUENCES,
+    PREDICTED_CHAINS,
+    PREDICTED_STATES,
+    QUATERNARY_MODELS,
+)
 from warehouse.sites.steps import CANDIDATES_STEP
 from warehouse.sites.tables import CANDIDATES, SITE_PROBABILITIES
 from warehouse.sql import Session
@@ -47,6 +53,9 @@ def warn_of_unbuilt(session: Session, query: str) -> None:
                 "the store has no templates, so its structures are named without geometry; "
                 "run `warehouse ingest templates --library mcsa`, and then `warehouse build`"
             )
+    if KNOWN_SEQUENCES.sql_name in read and EVIDENCE_STEP.why_stale(snapshot, Settings()):
+        advice = f"run `warehouse build {EVIDENCE_STEP.name}`"
+        logger.warning("curated and observed states are not current; %s", advice)
     if PREDICTED_STATES.name in read and snapshot.row_count(QUATERNARY_MODELS):
         text = "have no current prediction of their state"
         warn(PROTEINS, _UNPREDICTED, text, "quaternary_predictions")

@@ -18,7 +18,7 @@ def labels(warehouse):
 
 
 def test_spreadsheet_forms_and_repeats(warehouse, ingest):
-    rows = "a;2.0;mkv*\nb;Homotetramer;NA\na;2;MKV\nc;monomer;MW"
+    rows = "a;2.0;mkv*\nb;Homotetramer;NA\nb;Homo-4-mer;NA\na;2;MKV\nc;monomer;MW"
     assert ingest(rows, header="My table\nEntry;Subunits;Sequence").added == 3
     assert labels(warehouse) == [("a", 2), ("b", 4), ("c", 1)]
     assert warehouse.sql("select sequence from proteins").rows() == [("MKV",), ("MW",)]

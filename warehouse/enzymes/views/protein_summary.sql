@@ -63,8 +63,9 @@ select
     best.residues,
     site_probability,
     protein_states.* exclude (accession)
-from proteins
-full join coverage using (accession)
+from (select accession from proteins union select accession from chain_proteins)
+left join proteins using (accession)
+left join coverage using (accession)
 left join in_sifts using (accession)
 left join found using (accession)
 left join protein_states using (accession)

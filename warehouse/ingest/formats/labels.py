@@ -67,9 +67,10 @@ def _accession(text: str) -> str:
 def _subunits(text: str) -> int:
     if _MIXED.fullmatch(text):
         return MIXED
-    if count := SIZES.get(text.lower().removeprefix("homo").lstrip("- ")):
+    word = re.sub("^homo[- ]*", "", text.lower())
+    if count := SIZES.get(word):
         return count
-    if not 1 <= (count := whole_number(text)) <= MAX_SUBUNITS:
+    if not 1 <= (count := whole_number(re.sub("-?mer$", "", word))) <= MAX_SUBUNITS:
         raise ValueError(f"between 1 and {MAX_SUBUNITS:,}")
     return count
 

@@ -39,7 +39,7 @@ _HEDGE = re.compile(
 _CONDITION = re.compile(r"[^;,]*\b(?:upon|when|in vitro|in (?:the )?presence|in response)\b")
 _ONE_PRECURSOR = re.compile(
     r"cleav(?!age (?:system|factor|and))|precursor|proenzyme|pyruvoyl|proteoly|autocataly"
-    r"|derived from|\(p\d+\) .*subunit|\b(?:a|b|light|heavy) chain (?:and|linked|held).*disulfide"
+    r"|derived from|\(p\d+\) .*subunit|\bchains?\b.*disulfide"
 )
 _ON_ITS_OWN = re.compile(
     r"\bhomo-?(?:\w*mer|typic)|\bhomo- |(?<!per )(?<!each )\bmonomer|with itself"
@@ -47,19 +47,22 @@ _ON_ITS_OWN = re.compile(
 )
 
 
-def membership(sentences: list[str]) -> int | None:
-    """Which sentence first states it plainly, unless the protein has a state of its own too."""
+def membership(sentences: list[str], *, is_cleaved: bool) -> int | None:
+    """Which sentence first states it plainly, unless the protein has a state of its own too.
+
+    A cleaved protein is often called a heteromer of its own pieces.
+    """
     if any(map(_ON_ITS_OWN.search, sentences)):
         return None
-    places = (n for n, sentence in enumerate(sentences) if _states_it(sentence, is_first=n == 0))
-    return next(places, None)
-
-
-def _states_it(sentence: str, *, is_first: bool) -> bool:
-    found = _MEMBER.match(sentence)
-    if not found and not _ONE_PRECURSOR.search(sentence):
-        found = _HETEROMER.match(sentence) or (_opening(sentence) if is_first else None)
-    return bool(found and not _HEDGE.search(found[0]) and not _CONDITION.match(sentence))
+    for place, sentence in enumerate(sentences):
+        found = _MEMBER.match(sentence)
+        heteromer = _HETEROMER.match(sentence) or (_opening(sentence) if place == 0 else None)
+        if heteromer and not found:
+            is_cleaved = is_cleaved or bool(_ONE_PRECURSOR.search(sentence))
+            found = None if is_cleaved else heteromer
+        if found and not _HEDGE.search(found[0]) and not _CONDITION.match(sentence):
+            return place
+    return None
 
 
 def _opening(sentence: str) -> re.Match[str] | None:

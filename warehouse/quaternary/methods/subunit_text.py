@@ -40,6 +40,11 @@ _STATEMENT = re.compile(
     r"(?:(?:antiparallel|parallel|head-to-tail|domain-swapped|disulfide-linked|stable) )?"
     rf"(?:homo-?({_SIZE})|(monomer))(?:s|ic|izes)?(?=$|[;:,]| \(| \w)"
 )
+_RING = re.compile(
+    rf"(?:forms an? )?(?:oligomer|cylinder|ring|{_SIZE}) of ([2-9]|[1-6]\d) (?:identical )?subunits"
+    r"(?:$| arranged| composed of two| that form)"
+)
+_NOT_ALIKE = re.compile(r"hetero|\b(?:alpha|different|types?|monomers?|or)\b")
 _CONDITION = re.compile(
     r"\b(?:when|upon|after|while|unless|in vitro|in (?:the |its )?(?:presence|absence)|depend\w+"
     r"|under|at (?:high|low|acid|neutral|ph)\w*|(?:in)?active (?:state|form\))|in response"
@@ -68,7 +73,7 @@ class Reading(NamedTuple):
     problem: str | None = None  # why `subunits` is unknown
 
 
-def read_subunits(text: str) -> Reading:
+def read_subunits(text: str, *, is_cleaved: bool = False) -> Reading:
     """The one state that `text` gives the protein. Comments are one a line.
 
     >>> read_subunits("Homohexamer; dimer of trimers. {ECO:0000269|PubMed:1}.")[:2]
@@ -84,7 +89,9 @@ def read_subunits(text: str) -> Reading:
             if problem := _doubt(size, sentence, plain):
                 return Reading(None, problem=problem)
             return Reading(size, *_evidence(*sentences[place]))
-    if (member := membership(plain)) is not None:
+    if plain and (ring := _RING.match(plain[0])) and not _NOT_ALIKE.search(" ".join(plain)):
+        return Reading(int(ring[1]), *_evidence(*sentences[0]))
+    if (member := membership(plain, is_cleaved=is_cleaved)) is not None:
         return Reading(MIXED, *_evidence(*sentences[member]))
     return Reading(None, problem="no plain statement of a state")
 

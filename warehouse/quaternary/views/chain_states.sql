@@ -12,7 +12,9 @@
 -- Example: select structure_id, chain, state, basis, stoichiometry from chain_states limit 10
 
 with assemblies as (
+    select structure_id, chain, state, stoichiometry, determined_by, evidence
     from internal.chain_assemblies
+    left join internal.assembly_formulas using (structure_id, assembly, is_antibody)
 ),
 
 predicted as (
@@ -38,9 +40,11 @@ both_sides as (
     from internal.chain_molecules as molecules
     left join with_reliability('assemblies') as own using (structure_id, chain)
     left join with_mixed('predicted') as predictions using (structure_id, chain)
-    left join internal.known_states as protein
+    left join internal.known_sequences as protein
         on molecules.accession = protein.accession and not molecules.is_fragment
-    left join internal.known_by_sequence as twin using (sequence_hash)
+        -- Other structures of a protein of unknown length may show quite another part of it.
+        and (molecules.has_protein or protein.curated_state is not null)
+    left join internal.known_by_sequence as twin on molecules.sequence_hash = twin.sequence_hash
 ),
 
 joined as (

@@ -7,15 +7,9 @@
 --   determined_by: author, software, or author and software; null if that is not known
 
 select
-    chain_proteins.accession,
-    structure_id,
-    assembly,
-    max(copies) as subunits,
-    not bool_or(has_partner) as is_homomer,
-    state_name(min(state)) as state,
-    max(stoichiometry) as stoichiometry,
+    protein_assemblies.* exclude (is_antibody),
+    if(state is null, null, stoichiometry) as stoichiometry,
     determined_by
-from internal.assembly_members
-join chain_proteins using (structure_id, chain)
-group by all
-having count(state) > 0 or not is_homomer
+from internal.protein_assemblies
+left join internal.assembly_formulas using (structure_id, assembly, is_antibody)
+left join assembly_sources using (structure_id, assembly)

@@ -19,7 +19,7 @@ with counted as (
         subunits,
         count(distinct structure_id) as structure_count,
         count(distinct firsts.structure_id) as first_count
-    from observed_states
+    from internal.protein_assemblies
     left join (select distinct structure_id, assembly from chains) as firsts
         using (structure_id, assembly)
     where is_homomer
@@ -58,6 +58,21 @@ annotated as (
     where subunits is not null
 ),
 
+curated_or_observed as (
+    select accession, known_state(entry) as known
+    from internal.known_sequences as entry
+    where not is_chain
+),
+
+-- With full joins instead, a filter on one protein would not reach the assemblies.
+accessions as (
+    select accession from proteins
+    union
+    select accession from chain_proteins
+    union
+    select accession from oligomer_labels
+),
+
 joined as (
     select
         accession,
@@ -65,14 +80,11 @@ joined as (
         annotated_subunits,
         observed.* exclude (accession),
         coalesce(own.known, twin.known) as known
-    from predicted
-    full join annotated using (accession)
-    full join observed using (accession)
-    full join (
-        select accession, known_state(entry) as known
-        from internal.known_states as entry
-        where not is_chain
-    ) as own using (accession)
+    from accessions
+    left join predicted using (accession)
+    left join annotated using (accession)
+    left join observed using (accession)
+    left join curated_or_observed as own using (accession)
     left join proteins using (accession)
     left join internal.known_by_sequence as twin using (sequence_hash)
 )
@@ -82,3 +94,4 @@ select
     curated_state != observed_state as is_disputed,
     caveat
 from with_answers('joined')
+where state is not null or annotated_subunits > 0 or observed_subunits > 0

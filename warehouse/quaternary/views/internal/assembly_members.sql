@@ -1,36 +1,55 @@
--- One row per biological assembly and chain in it. A chain's partners are the other proteins there,
--- less peptides; antibodies are partners only of each other. The pieces of a cleaved protein count
--- once. state is 0 for a chain with partners, null for a peptide, and else its copies.
+-- One row per biological assembly, chain in it and protein in that, if any. Its partners are the
+-- other proteins there, less peptides; antibodies are partners only of each other. The pieces of a
+-- cleaved protein are one molecule. state is 0 with partners, null for a peptide, or else its copies.
 
-with members as (
+with members as not materialized (
     select
-        *,
+        structure_id,
+        assembly,
+        chain,
+        copies,
+        sequence,
+        is_peptide,
         is_antibody(sequence) as is_antibody,
-        (first_position + last_position) // 2 as middle,
-        -- These find its copies, whichever loops they lack, where positions are not known.
-        [substring(sequence, length(sequence) * n // 4 - 5, 12) for n in [1, 2, 3]] as probes
+        accession,
+        first_position,
+        last_position
     from assembly_chains
-    join internal.chain_molecules using (structure_id, chain)
+    join internal.chain_sequences using (structure_id, chain)
+    left join chain_proteins using (structure_id, chain)
 ),
 
-pairs as (
+compared as (
     select
         structure_id,
         assembly,
         own.chain,
+        own.accession,
         own.is_antibody,
         own.is_peptide,
         other.chain as other_chain,
         other.copies as other_copies,
         other.is_peptide as is_other_peptide,
-        len([probe for probe in own.probes if contains(other.sequence, probe)]) > 1 as is_alike,
-        coalesce(list_has_any(own.accessions, other.accessions), is_alike) as is_kin,
-        own.middle between other.first_position and other.last_position as is_overlapping,
-        is_kin and coalesce(if(own.accession = other.accession, is_overlapping, null), is_alike)
-            as is_copy
+        own.is_antibody = other.is_antibody as may_be_partner,
+        own.sequence = other.sequence
+        or coalesce(own.accession = other.accession, are_alike(own.sequence, other.sequence))
+            as is_kin,
+        case
+            when not is_kin then false
+            when own.accession = other.accession and own.last_position + other.last_position > 0
+                then (own.first_position + own.last_position) // 2
+                between other.first_position and other.last_position
+            else are_alike(own.sequence, other.sequence)
+        end as is_copy
     from members as own
     join members as other using (structure_id, assembly)
-    where own.is_antibody = other.is_antibody or is_kin
+),
+
+-- Any protein of a fusion can make it kin.
+pairs as (
+    select * exclude (is_kin, is_copy), bool_or(is_kin) as is_kin, bool_or(is_copy) as is_copy
+    from compared
+    group by all
 ),
 
 counted as (
@@ -38,52 +57,21 @@ counted as (
         structure_id,
         assembly,
         chain,
+        accession,
         is_antibody,
         is_peptide,
         min(other_chain) filter (is_kin) as molecule,
-        sum(other_copies) filter (is_copy and is_peptide = is_other_peptide) as copies,
-        bool_or(not is_kin and not is_other_peptide) as has_partner
+        sum(other_copies) filter (is_copy and is_peptide = is_other_peptide) as own_copies,
+        bool_and(is_other_peptide) filter (is_kin) as is_only_peptide,
+        bool_or(may_be_partner and not is_kin and not is_other_peptide) as has_partner
     from pairs
-    group by all
-),
-
-molecules as (
-    select
-        structure_id,
-        assembly,
-        molecule,
-        bool_or(is_antibody) as is_antibody,
-        bool_and(is_peptide) as is_peptide,
-        arg_max(copies, (not is_peptide, copies))::integer as copies
-    from counted
-    group by all
-),
-
-formulas as (
-    select
-        structure_id,
-        assembly,
-        is_antibody,
-        is_peptide,
-        array_to_string([
-            repeat(chr(65 + (n::integer - 1) % 26), (n + 25) // 26) || if(size > 1, size::text, '')
-            for size, n in list(copies order by copies desc)
-        ], '') as stoichiometry
-    from molecules
-    where not is_peptide
     group by all
 )
 
 select
-    structure_id,
-    assembly,
-    chain,
-    copies,
-    has_partner,
-    case when is_peptide then null when has_partner then 0 else copies end as state,
-    stoichiometry,
-    determined_by
-from (select structure_id, assembly, chain, molecule, has_partner from counted)
-join molecules using (structure_id, assembly, molecule)
-left join formulas using (structure_id, assembly, is_antibody, is_peptide)
-left join assembly_sources using (structure_id, assembly)
+    * exclude (is_peptide, own_copies, is_only_peptide),
+    arg_max(own_copies::integer, (not is_peptide, own_copies)) over (
+        partition by structure_id, assembly, accession, molecule
+    ) as copies,
+    case when is_only_peptide then null when has_partner then 0 else copies end as state
+from counted

@@ -5,5 +5,5 @@ select
     chain,
     coalesce(deposited_sequence, chains.sequence) as sequence,
     left(sha256(coalesce(deposited_sequence, chains.sequence)), 32) as sequence_hash,
-    length(chains.sequence) < 30 as is_peptide
+    length(coalesce(deposited_sequence, chains.sequence)) < 30 as is_peptide
 from chains

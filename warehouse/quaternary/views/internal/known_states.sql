@@ -5,16 +5,21 @@ with claims as (
     from internal.state_claims
 ),
 
+votes as (
+    select *, share * ln(3 * reliability / (1 - reliability)) as vote
+    from with_reliability('claims')
+),
+
 weighed as (
     select
         accession,
         is_chain,
         state,
-        sum(share * ln(3 * reliability / (1 - reliability))).round(9) as weight,
-        sum(reliability) filter (dataset is not null).round(9) as curated,
-        sum(share * reliability) filter (dataset is null).round(9) as observed,
+        sum(vote).round(9) as weight,
+        sum(vote) filter (dataset is null).round(9) as observed,
+        count(dataset) > 0 as is_curated,
         list(distinct coalesce(dataset, 'assemblies')) as datasets
-    from with_reliability('claims')
+    from votes
     group by all
 )
 
@@ -22,9 +27,9 @@ select
     accession,
     is_chain,
     arg_max(state, (weight, state)) as subunits,
-    arg_max(if(curated is null, 'observed', 'curated'), (weight, state)) as basis,
+    arg_max(if(is_curated, 'curated', 'observed'), (weight, state)) as basis,
     (exp(max(weight)) / (sum(exp(weight)) + greatest(4 - count(*), 0))).round(2) as confidence,
-    state_name(arg_max(state, (curated, weight, state)) filter (curated > 0)) as curated_state,
+    state_name(arg_max(state, (weight, state)) filter (is_curated)) as curated_state,
     state_name(arg_max(state, (observed, weight, state)) filter (observed > 0)) as observed_state,
     list_sort(arg_max(datasets, (weight, state))) as datasets
 from weighed

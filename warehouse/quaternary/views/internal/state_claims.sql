@@ -3,9 +3,7 @@
 -- rows of its own under its sequence's hash, as has any chain whose protein is not stored.
 
 with observed as (
-    select *
     from internal.chain_assemblies
-    join internal.chain_molecules using (structure_id, chain)
 ),
 
 claims as (
