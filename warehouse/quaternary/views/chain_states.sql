@@ -41,7 +41,7 @@ both_sides as (
     left join with_reliability('assemblies') as own using (structure_id, chain)
     left join with_mixed('predicted') as predictions using (structure_id, chain)
     left join internal.known_sequences as protein
-        on molecules.accession = protein.accession and not molecules.is_fragment
+        on molecules.accession = protein.accession and not (protein.is_chain or is_fragment)
         -- Other structures of a protein of unknown length may show quite another part of it.
         and (molecules.has_protein or protein.curated_state is not null)
     left join internal.known_by_sequence as twin on molecules.sequence_hash = twin.sequence_hash

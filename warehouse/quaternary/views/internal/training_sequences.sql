@@ -36,3 +36,5 @@ select
 from labels
 join sequences using (sequence_hash, is_chain)
 where is_chain or labels.accession = sequences.accession
+-- A user may have named a protein as we name a chain.
+qualify row_number() over (partition by labels.accession order by is_chain) = 1
