@@ -78,6 +78,18 @@ def test_threads_and_files_change_nothing(family_and_cousin, tmp_path):
 
 def test_a_shared_repeat_scores_far_below_its_plain_alignment():
     rng = np.random.default_rng(3)
-    query, target = (random_sequence(rng) + "Q" * 80 for _ in range(2))
-    found = rank_targets(pack([query]), Targets.of(pack([target]), np.zeros(1, int)), 1)
-    assert found.score.item() < BIOPYTHON.score(query, target) / 4
+    motif = random_sequence(rng)[:15]
+    query, target = (random_sequence(rng) + motif + "Q" * 120 for _ in range(2))
+    targets = Targets.of(pack([target]), np.zeros(1, int))
+    assert rank_targets(pack([query]), targets, 1).score.item() < BIOPYTHON.score(query, target) / 4
+    assert rank_targets(pack(["Q" * 5000]), targets, 1).score.size == 0
+
+
+def test_an_isoform_finds_its_protein_across_a_gap_wider_than_the_band():
+    rng = np.random.default_rng(4)
+    protein = "".join(random_sequence(rng) for _ in range(4))
+    isoform = protein[:280] + protein[370:]
+    targets = Targets.of(pack([mutated(rng, isoform, 0.4), protein]), np.arange(2))
+    found = rank_targets(pack([isoform]), targets, 1)
+    assert found.target.tolist() == [1, 0]
+    assert found.score[0] == pytest.approx(BIOPYTHON.score(isoform, protein), rel=0.1)

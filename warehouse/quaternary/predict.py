@@ -69,7 +69,7 @@ def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -
     if assumed := condition(predictor.model.labels.subunits):
         logger.warning("a prediction holds only %s", assumed)
     if EVIDENCE_STEP.why_stale(snapshot, Settings()):
-        logger.warning("the store has changed since `build quaternary`, which these answers are of")
+        logger.warning("the store has changed since its states were built; run `warehouse build`")
     with connect(snapshot, threads=jobs) as session:
         parts = [pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.Null))]
         parts.append(_of_sequences(session, predictor, proteins, jobs))

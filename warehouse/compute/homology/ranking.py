@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from warehouse.basics.process import core_count
+from warehouse.compute.columns import offsets_of
 from warehouse.compute.homology import band_kernels, index_kernels
 from warehouse.compute.homology.index import Shard, make_shards, seed_pattern
 from warehouse.compute.homology.index_files import load_sequences, load_shards
-from warehouse.compute.homology.index_kernels import DIAGONAL, SCORE, TARGET
-from warehouse.compute.homology.sequences import BLOSUM62, Packed
+from warehouse.compute.homology.index_kernels import DIAGONAL, SCORE, START, STOP, TARGET
+from warehouse.compute.homology.sequences import BLOSUM62, UNKNOWN, Packed
 from warehouse.compute.homology.statistics import BACKGROUND
 from warehouse.compute.homology.threads import map_chunks
 
@@ -25,6 +26,7 @@ MAX_PER_FAMILY = 16
 TABLE = np.full((len(BLOSUM62), band_kernels.CODES), -100, np.int8)
 TABLE[:, : len(BLOSUM62)] = BLOSUM62
 _EXPECTED = BLOSUM62 @ BACKGROUND
+_REPEAT_BIAS = -3  # a residue with as much is in a mere repeat, whose seeds would meet all others
 
 # The matches that a seed's flank needs, up to so many million target residues. Each further one
 # stops three in four chance seeds, which keeps the cost of a query about level.
@@ -77,9 +79,10 @@ def rank_targets(
 
         def best(query: np.ndarray, bias: np.ndarray, effort: _Effort) -> np.ndarray:
             found = [np.empty((0, 5), np.int64)]
+            seeded = np.where(bias > _REPEAT_BIAS, query, np.uint8(UNKNOWN))
             for shard in shards:
                 seeds = index_kernels.similar_seeds(
-                    query, shard, pattern, effort.flank_matches, effort.stride
+                    seeded, shard, pattern, effort.flank_matches, effort.stride
                 )
                 found.append(
                     index_kernels.chain_seeds(
@@ -89,9 +92,14 @@ def rank_targets(
             chains = np.concatenate(found)
             rows = index_kernels.best_of_families(
                 chains[:, SCORE], chains[:, TARGET], targets.families, MAX_PER_FAMILY, row_of
-            )[: effort.candidates]
-            target, diagonal = chains[rows, TARGET], chains[rows, DIAGONAL]
+            )
+            chains = chains[rows[: effort.candidates]]
+            target, diagonal = chains[:, TARGET].copy(), chains[:, DIAGONAL].copy()
             score = band_kernels.band_scores(query, bias, sequences, target, diagonal, TABLE)
+            # A chain can cross a gap that is wider than the band.
+            biases = offsets_of(bias)
+            chained = chains[:, SCORE] + biases[chains[:, STOP]] - biases[chains[:, START]]
+            score = chained.clip(score, band_kernels.MAX_SCORE)
             rows = np.argsort(-score, kind="stable")[:MAX_HITS]
             return np.array([rows, target[rows], score[rows]], np.int32)
 

@@ -1,6 +1,6 @@
 -- One row per biological assembly, chain in it and protein in that, if any. Its partners are the
 -- other proteins there, less peptides; antibodies are partners only of each other. The pieces of a
--- cleaved protein are one molecule. state is 0 with partners, null for a peptide, or else its copies.
+-- cleaved protein are one molecule. state is its copies, 0 with partners, or null for a peptide.
 
 with members as not materialized (
     select

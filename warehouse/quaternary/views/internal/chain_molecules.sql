@@ -1,6 +1,6 @@
 -- One row per chain, with the protein that it is. Of a fusion, that is the one with the longest
--- stretch. A protein's chains are a fragment if they have under two fifths of its residues, of which
--- one that is not stored has at least as many as its highest mapped position.
+-- stretch. A protein's chains are a fragment if they have under two fifths of its residues. One
+-- that is not stored has at least as many as its highest mapped position.
 
 with mapped as (
     select

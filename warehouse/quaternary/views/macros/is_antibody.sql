@@ -1,5 +1,5 @@
 -- Whether a sequence has an antibody's variable domain: its first cysteine and tryptophan, its
--- second cysteine, and the motif of the joining segment. The short pattern spares most the long one.
+-- second cysteine, and the motif of the joining segment. Few pass the short, quick pattern.
 
 (letters) as if(
     regexp_matches(letters, '[WF]G.G[AIKSTV]'),
