@@ -13,8 +13,10 @@ import polars as pl
 
 from benchmarks.best_hit import diamond, write_fasta
 from benchmarks.common import data_folder, run_process, run_warehouse, show, work_folder
-from benchmarks.quaternary_memory import LABELLED, QUERIES, altered_copies
+from benchmarks.quaternary_memory import LABELLED, altered_copies
 from warehouse import Warehouse
+
+QUERIES = 20_000
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """Peak memory of the quaternary steps on a store of Swiss-Prot's size.
 
 The entries are 7,146 real sequences with a quarter of their residues redrawn, and some have a
-SUBUNIT comment. Stored proteins are predicted in batches, so 20,000 stand for all.
+SUBUNIT comment.
 
     python -m benchmarks.quaternary_memory
 """
@@ -20,7 +20,7 @@ import polars as pl
 from benchmarks.common import data_folder
 from warehouse.basics.oligomers import state_name
 
-ENTRIES, LABELLED, QUERIES = 570_000, 30_000, 20_000
+ENTRIES, LABELLED = 570_000, 30_000
 LIMIT_MB = 8_000
 
 
@@ -34,8 +34,8 @@ def altered_copies() -> Iterator[tuple[int, str]]:
         yield subunits, np.where(is_redrawn, rng.permutation(letters), letters).tobytes().decode()
 
 
-def write_inputs(entries: Path, batch: Path) -> None:
-    with entries.open("w") as flat, batch.open("w") as fasta:
+def write_inputs(entries: Path) -> None:
+    with entries.open("w") as flat:
         for number, (subunits, sequence) in enumerate(islice(altered_copies(), ENTRIES)):
             comment = f"{state_name(subunits)}." if number < LABELLED else f"Binds P{number}."
             flat.write(
@@ -43,8 +43,6 @@ def write_inputs(entries: Path, batch: Path) -> None:
                 f"CC   -!- SUBUNIT: {comment}\nSQ   SEQUENCE   {len(sequence)} AA;\n"
                 f"{sequence}\n//\n"
             )
-            if number >= ENTRIES - QUERIES:
-                fasta.write(f">E{number}\n{sequence}\n")
 
 
 def measure(store: Path, *arguments: str) -> float:
@@ -60,14 +58,13 @@ def measure(store: Path, *arguments: str) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        store, entries, batch = (Path(folder, name) for name in ("store", "all.dat", "batch.fa"))
-        write_inputs(entries, batch)
+        store, entries = Path(folder, "store"), Path(folder, "all.dat")
+        write_inputs(entries)
         peaks = [measure(store, "ingest", "proteins", str(entries))]
         # More repeats take more time, but no more memory.
         (store / "warehouse.toml").write_text("[quaternary]\nrepeats = 1\n")
         for step in ("subunit_labels", "features", "quaternary_model", "cross_validation"):
             peaks.append(measure(store, "build", step))
-        peaks.append(measure(store, "predict", str(batch), "-o", f"{folder}/predicted.parquet"))
     if max(peaks) > LIMIT_MB:
         sys.exit(f"over {LIMIT_MB:,} MB")
 

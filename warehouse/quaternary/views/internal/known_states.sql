@@ -28,7 +28,9 @@ select
     is_chain,
     arg_max(state, (weight, state)) as subunits,
     arg_max(if(is_curated, 'curated', 'observed'), (weight, state)) as basis,
-    (exp(max(weight)) / (sum(exp(weight)) + greatest(4 - count(*), 0))).round(2) as confidence,
+    -- Sources copy each other, so that no number of them makes a state certain.
+    least(exp(max(weight)) / (sum(exp(weight)) + greatest(4 - count(*), 0)), 0.99).round(2)
+        as confidence,
     state_name(arg_max(state, (weight, state)) filter (is_curated)) as curated_state,
     state_name(arg_max(state, (observed, weight, state)) filter (observed > 0)) as observed_state,
     list_sort(arg_max(datasets, (weight, state))) as datasets
