@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
 from warehouse.compute.homology.alignment_kernels import GAP_OPEN
 from warehouse.compute.jit import allocating
+from warehouse.compute.lanes import intrinsic
 
 LANES = 64
 BAND = 40  # residues to either side of the diagonal
@@ -20,8 +21,6 @@ OUTSIDE = CODES - 1  # the code of what lies beyond a target's ends
 MAX_SCORE = 2**15 - 1
 
 _BIAS_WINDOW = 20  # residues to either side
-
-intrinsic: Any = extending.intrinsic  # callers leave out the first argument
 
 _BYTES, _WORDS = ir.VectorType(ir.IntType(8), CODES), ir.VectorType(ir.IntType(16), LANES)
 
