@@ -35,6 +35,7 @@ def test_the_readmes_commands(checkout, run):
         r"Serine endopeptidase +3.4.21.- .*1npm_A +intact\s+HIS 57 A",
         r"2fmj_A +HIS 57 A, ASP 102 A, SER 195 A",
         r"1npm_A +true +HIS 57 A",
+        r"pdb_00004zhl U +monomer +observed",
         r"confident_sites +One row per",
         r"1mza_A +Serine endopeptidase +3.4.21.- +altered",
         r"P00722 +homotetramer",

@@ -86,10 +86,11 @@ def _training_set(snapshot: Snapshot) -> pa.Table:
 
 
 def _check_training_dataset(writer: Writer) -> None:
+    if not (wanted := writer.settings.quaternary.training_dataset):
+        return
     with connect(writer.snapshot) as session:
         names = sorted(name for (name,) in session.rows(_DATASETS))
-    wanted = writer.settings.quaternary.training_dataset
-    if wanted and names and wanted not in names:
+    if names and wanted not in names:
         raise InputError(
             writer.root / "warehouse.toml",
             f"quaternary.training_dataset is {wanted}; choose from {', '.join(names)}",
