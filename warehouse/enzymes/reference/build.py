@@ -4,6 +4,7 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from warehouse.basics.hashing import hash_bytes, hash_values
 from warehouse.enzymes.reference.index import Reference, write_reference
@@ -54,6 +55,15 @@ def write_index(snapshot: Snapshot, folder: Path, jobs: int | None = None) -> No
 
 def index_curated(snapshot: Snapshot, folder: Path, families: pa.Table, sites: list[tuple]) -> None:
     """With these rows of `family_residues` and of `stored_sites`."""
-    nomenclature = read_nomenclature(snapshot)
+    nomenclature, families = read_nomenclature(snapshot), _in_use(snapshot, families, sites)
     proteins = curated_proteins(snapshot, nomenclature, sites_by_protein(families, nomenclature))
     write_reference(folder, chain(proteins, curated_chains(sites, families, nomenclature)))
+
+
+def _in_use(snapshot: Snapshot, families: pa.Table, sites: list[tuple]) -> pa.Table:
+    """The whole families that a stored protein or site has. Describing all takes a second."""
+    stored = read_proteins(snapshot, ["accession"], curated=True)["accession"].combine_chunks()
+    lists = families["accessions"].combine_chunks()
+    rows = pc.list_parent_indices(lists).filter(pc.is_in(lists.flatten(), stored))
+    names = {*families["family"].take(rows).to_pylist(), *(family for _, _, _, family, *_ in sites)}
+    return families.filter(pc.is_in(families["family"], pa.array(names, pa.string())))
