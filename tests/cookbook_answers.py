@@ -1,5 +1,6 @@
 """What each recipe of the cookbook should give, by plain Python over the stored tables."""
 
+import re
 from collections import Counter, defaultdict
 from types import SimpleNamespace
 
@@ -206,21 +207,32 @@ class Answers:
 
     def observed_subunits(self):
         """By protein, subunits of a homomer, and structure: whether that is a first assembly."""
-        lengths = {(c.structure_id, c.chain): len(c.sequence) for c in self.read("chains")}
+        letters = {
+            (c.structure_id, c.chain): c.deposited_sequence or c.sequence
+            for c in self.read("chains")
+        }
         firsts = {(chain.structure_id, chain.assembly) for chain in self.read("chains")}
         found = defaultdict(lambda: defaultdict(lambda: defaultdict(bool)))
         for (name, assembly), rows in grouped(
             self.read("assembly_chains"), "structure_id", "assembly"
         ).items():
-            long = [
-                self.mappings[name, row.chain] for row in rows if lengths[name, row.chain] >= 30
-            ]
-            shared = [{mapping.accession for mapping in chain} for chain in long]
-            for accession in set.intersection(*shared) if shared else ():
+            long = [row for row in rows if len(letters[name, row.chain]) >= 30]
+            by_letters = defaultdict(list)  # one sequence is one protein
+            for row in long:
+                by_letters[letters[name, row.chain]] += self.mappings[name, row.chain]
+            sides = defaultdict(list)
+            for sequence, mappings in by_letters.items():
+                is_antibody = bool(re.search("Y.C.{5,25}[WF]G.GT", sequence[80:135]))
+                sides[is_antibody].append({mapping.accession for mapping in mappings})
+            for accession in (a for side in sides.values() for a in set.intersection(*side)):
                 spans = [
                     (m.first_position or 0, m.last_position or 10**6, row.copies)
-                    for row in rows
-                    for m in self.mappings[name, row.chain]
+                    for row in long
+                    for m in {
+                        m.accession: m
+                        for m in by_letters[letters[name, row.chain]]
+                        + self.mappings[name, row.chain]
+                    }.values()
                     if m.accession == accession
                 ]
                 middles = [(first + last) // 2 if first else None for first, last, _ in spans]
@@ -276,15 +288,15 @@ class Answers:
                 for n, a in agree.items()
             ],
         )
-        stated = {row.accession: row.subunits for row in self.read("subunit_readings")}
+        stated = {r.accession: r.subunits for r in self.read("subunit_readings") if r.evidence}
         yield (
             "Predicted states that contradict an annotation",
             [
                 pick(row, "accession", "predicted_state")
                 for row in predicted
                 if row.is_uncertain is False
-                if stated.get(row.accession) not in (None, row.subunits)
-                or row.subunits not in seen.get(row.accession, [row.subunits])
+                if stated.get(row.accession, row.subunits) != row.subunits
+                or (row.subunits and row.subunits not in seen.get(row.accession, [row.subunits]))
             ],
         )
 
