@@ -66,7 +66,9 @@ class Reference:
     ) -> Iterator[Homologues]:
         """With `limits` and `groups` as for `search_index`."""
         queries = list(map(encode, sequences))
-        targets = Packed(self._load("codes"), self._load("starts"))
+        assert self.folder
+        with self._reading():
+            targets = index_files.load_sequences(self.folder)
         records, starts = self._load("records"), self._load("record_starts")
         found = search_index(
             queries,

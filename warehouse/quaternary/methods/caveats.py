@@ -48,13 +48,14 @@ def find_caveats(
     is_short = known < MIN_KNOWN_RESIDUES
     is_mostly_unknown = 2 * known < np.array([len(sequence) for sequence in sequences])
     kinds = np.minimum(np.unique(trained_on), 2)[probabilities.argmax(axis=1)]
-    is_conditional = ~np.isin(kinds, lacking_kinds(trained_on)) & bool(condition(trained_on))
+    assumed = condition(trained_on)
+    is_conditional = ~np.isin(kinds, lacking_kinds(trained_on)) & bool(assumed)
     is_unlikely, doubt = probabilities.max(axis=1) < 0.5, "no state is more likely than not"
 
     texts = np.full(len(sequences), None, object)
     texts[is_unlikely] = doubt
-    texts[is_conditional] = condition(trained_on)
-    texts[is_conditional & is_unlikely] = f"{condition(trained_on)}; {doubt}"
+    texts[is_conditional] = assumed
+    texts[is_conditional & is_unlikely] = f"{assumed}; {doubt}"
     texts[~is_familiar] = "unlike the training set, and without a close homologue in it"
     texts[is_mostly_unknown] = "most residues are unknown"
     texts[is_short] = f"fewer than {MIN_KNOWN_RESIDUES} known residues"

@@ -3,9 +3,9 @@
 -- a fixed draw is_evaluated.
 
 with labels as (
-    select dataset, accession, subunits, evidence from oligomer_labels where subunits is not null
-    union all
-    select 'swissprot_paper', accession, subunits, evidence from paper_set
+    select dataset, accession, state as subunits, evidence
+    from internal.dataset_labels
+    where state > 0
 ),
 
 whole as (

@@ -33,7 +33,7 @@ select
     state,
     count(distinct structure_id) as structure_count,
     greatest(structure_count, 1) / sum(greatest(structure_count, 1)) over (
-        partition by accession, is_chain, dataset is null, dataset
+        partition by accession, is_chain, dataset
     ) as share
 from claims
 group by accession, is_chain, evidence, dataset, state

@@ -1,4 +1,4 @@
--- What with_answers needs of a row of internal.known_states; null if there is none.
+-- What with_answers needs of a row of internal.known_sequences; null if there is none.
 
 (entry) as if(entry.basis is null, null, {
     'subunits': entry.subunits,
