@@ -19,7 +19,7 @@ from warehouse.build.step import Step
 from warehouse.sql import Session, connect
 from warehouse.sql.connection import OFFLINE, Parameters
 from warehouse.store import Snapshot, Store, Writer
-from warehouse.subjects import FIGURES, MAIN_TABLES, SCHEMA, STEPS
+from warehouse.subjects import MAIN_TABLES, REPORTED, SCHEMA, STEPS
 from warehouse.upkeep import access
 from warehouse.upkeep.unbuilt import warn_of_unbuilt
 
@@ -120,7 +120,7 @@ class Warehouse:
         superposed
             A folder to write the matches to, for PyMOL and ChimeraX.
         report
-            An HTML file to write the matches to, with 3D views.
+            An HTML file to write the answers to, with 3D views.
         """
         snapshot = access.searchable(self.store.snapshot())
         options = (top, min_probability, superposed, report)
@@ -169,17 +169,18 @@ class Warehouse:
         residues: str | None = None,
         tolerance: float | None = None,
         max_rmsd: float | None = None,
+        report: PathLike | None = None,
     ) -> pl.DataFrame:
         """Whether each structure holds a template and, if not, why. Geometry alone decides.
 
         The template is given as for `search`, and the structures as for `scan`. The limits, in Å,
-        are strict by default, whatever a stored template's own are.
+        are strict by default, whatever a stored template's own are. `report` is as for `scan`.
         """
         snapshot = access.searchable(self.store.snapshot())
         limits = check.strict(tolerance, max_rmsd)
         chosen = chosen_templates.find_template(snapshot, template, residues, limits)
         settings = self.store.settings().search
-        return check.check(snapshot, settings, chosen, _listed(structures), self.jobs)
+        return check.check(snapshot, settings, chosen, _listed(structures), self.jobs, report)
 
     @interruptible()
     def template(self, template: PathLike, *, residues: str | None = None) -> str:
@@ -188,12 +189,13 @@ class Warehouse:
         return chosen_templates.jess_text(snapshot, template, residues)
 
     @interruptible()
-    def predict(self, *paths: Paths) -> pl.DataFrame:
+    def predict(self, *paths: Paths, report: PathLike | None = None) -> pl.DataFrame:
         """How each sequence or chain of these FASTA files, structure files or stored ids assembles.
 
-        If any file is bad, `BatchError` names each with its cause.
+        If any file is bad, `BatchError` names each with its cause. `report` is an HTML file to
+        write the answers to.
         """
-        return predict.predict_files(self.store.snapshot(), _listed(paths), self.jobs)
+        return predict.predict_files(self.store.snapshot(), _listed(paths), self.jobs, report)
 
     # Questions
 
@@ -237,12 +239,12 @@ class Warehouse:
 
     @interruptible()
     def report(self, path: PathLike = REPORT_PATH) -> Path:
-        """Write the store's figures, top predictions and 3D views as one offline HTML file."""
+        """Write the store's predictions, 3D views and figures as one offline HTML file."""
         file, snapshot = destination(path), access.reading(self.store)
         stale = self._stale(
             snapshot, [s for s in plan.all_steps(STEPS) if s.name in snapshot.steps]
         )
-        page.write_page(file, overview.store_page(snapshot, FIGURES, stale, self.jobs))
+        page.write_page(file, overview.store_page(snapshot, REPORTED, stale, self.jobs))
         return file
 
     # Files

@@ -23,8 +23,9 @@ from warehouse.sql import annotations
 from warehouse.store.schema import Schema, Topic
 
 with lazily():
-    from warehouse.quaternary import figures as quaternary_figures
-    from warehouse.sites import figures as site_figures
+    from warehouse.enzymes.pages import stored as enzyme_sections
+    from warehouse.quaternary.pages import stored as quaternary_sections
+    from warehouse.sites.pages import stored as site_sections
 
 SCHEMA = Schema(
     [
@@ -44,7 +45,7 @@ STEPS: Steps = {
     "enzymes": enzyme_steps.STEPS,
     "quaternary": quaternary_steps.STEPS,
 }
-FIGURES = (site_figures, quaternary_figures)
+REPORTED = (enzyme_sections, site_sections, quaternary_sections)
 
 # What `tables` lists. Each has an example, and costs only one entry when it is filtered to one.
 MAIN_TABLES = (

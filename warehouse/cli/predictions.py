@@ -31,6 +31,11 @@ residues_option = click.option(
     metavar="LIST",
     help="Cut the template from these residues of the structure TEMPLATE.",
 )
+report_option = click.option(
+    "--report",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also write the answers as an HTML page.",
+)
 
 
 def match_options(command: Command) -> Command:
@@ -39,11 +44,7 @@ def match_options(command: Command) -> Command:
         prints_rows,
         jobs_option,
         click.option("--superposed", type=folder, help="Write the matches for PyMOL and ChimeraX."),
-        click.option(
-            "--report",
-            type=click.Path(dir_okay=False, path_type=Path),
-            help="Write the matches as an HTML page with 3D views.",
-        ),
+        report_option,
         click.option(
             "--min-probability",
             type=click.FloatRange(0, 1),
@@ -131,6 +132,7 @@ def search(warehouse: Warehouse, template: str, output: Output, **options: Any) 
     "--tolerance", help="How far each distance may be from the template's.  [default: 1]"
 )
 @length_option("--max-rmsd", help="The largest RMSD that passes.  [default: 0.75]")
+@report_option
 @jobs_option
 @prints_rows
 @click.pass_obj
@@ -162,10 +164,13 @@ def template(warehouse: Warehouse, template: str, residues: str | None, path: Pa
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@report_option
 @jobs_option
 @prints_rows
 @click.pass_obj
-def predict(warehouse: Warehouse, inputs: tuple[str, ...], output: Output) -> None:
+def predict(
+    warehouse: Warehouse, inputs: tuple[str, ...], output: Output, report: Path | None
+) -> None:
     """Say how each sequence or chain assembles. Nothing is stored.
 
     An INPUT is a FASTA file, a structure file, a folder, or the id of a stored structure or
@@ -173,7 +178,7 @@ def predict(warehouse: Warehouse, inputs: tuple[str, ...], output: Output) -> No
     part of a mixed complex. Its basis says whether it is curated, observed or predicted.
     The table is a digest; --format and -o give every column.
     """
-    rows = warehouse.predict(*inputs)
+    rows = warehouse.predict(*inputs, report=report)
     if output.is_screen:
         output.print_with(format_states, rows.head(SCREEN_ROWS + 1).to_dicts())
     else:

@@ -77,5 +77,5 @@ def export(
 @file_option(help="Write the page to this file.", default=REPORT_PATH, show_default=True)
 @click.pass_obj
 def report(warehouse: Warehouse, path: Path) -> None:
-    """Write the figures, top predictions and 3D views as one HTML file that works offline."""
+    """Write the predictions, 3D views and figures as one HTML file that works offline."""
     warehouse.report(path)

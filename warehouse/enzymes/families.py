@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from warehouse.basics import ec
 from warehouse.basics.residue_labels import WILDCARD_ROLES
 from warehouse.compute.columns import run_slices
 from warehouse.enzymes.methods.matches import Member, Template
@@ -53,6 +54,12 @@ class TemplateFacts:
             tuple(left_out.values()),
             _layouts(row["family"], [*(r and r["member"] for r in found), *left_out]),
         )
+
+
+def family_name(family: str, nomenclature: Nomenclature) -> str | None:
+    """That of the enzyme in which M-CSA describes it."""
+    number = common_number([row["family_ec"] for row in _family(family)[:1]], nomenclature)
+    return nomenclature.name(ec.written(number)) if len(number) == 4 else None
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.basics.lazy import lazily
 from warehouse.ingest.formats.files import find_files, format_suffix, is_file, is_path, open_text
 from warehouse.ingest.formats.structures import STRUCTURE_SUFFIXES
-from warehouse.ingest.loading.targets import Target, find_targets
+from warehouse.ingest.loading.targets import Target, Titles, find_targets
 from warehouse.store import Snapshot
 
 with lazily():
@@ -24,6 +24,7 @@ Name = str | os.PathLike[str]
 class Inputs(NamedTuple):
     structures: list[Target]
     sequences: dict[str, str]  # by id
+    descriptions: Titles  # of the sequences
     sequence_files: list[Name]
     failures: list[WarehouseError]
 
@@ -36,10 +37,12 @@ def find_inputs(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -> 
     fasta += [failure.path for failure in folders]
     failures = [failure for failure in failures if failure not in folders]
     if not fasta:
-        return Inputs(targets, {}, [], [*failures])
+        return Inputs(targets, {}, {}, [], [*failures])
     rows, bad = sequence_files.read_sequences(fasta, FASTA_SUFFIXES)
-    sequences = dict(rows.select("accession", "sequence").rows())
-    return Inputs(targets, sequences, fasta, [*failures, *bad])
+    sequences, descriptions = (
+        dict(rows.select("accession", c).rows()) for c in ("sequence", "name")
+    )
+    return Inputs(targets, sequences, descriptions, fasta, [*failures, *bad])
 
 
 def _is_fasta(name: Name) -> bool:

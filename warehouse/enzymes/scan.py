@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 
 from warehouse.basics.confidence import CONFIDENT_PLDDT, CONFIDENT_PROBABILITY
 from warehouse.basics.errors import InputError, WarehouseError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination
 from warehouse.build.tasks import run_tasks, split_by_size
 from warehouse.enzymes.families import TemplateFacts
 from warehouse.enzymes.identify import Evidence, answers, of_sequences, of_structures
@@ -24,7 +26,7 @@ from warehouse.enzymes.steps import reference_folder
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
-from warehouse.ingest.loading.targets import read_targets
+from warehouse.ingest.loading.targets import Titles, file_titles, read_targets, stored_titles
 from warehouse.ingest.tables.sequences import PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.sites.matching.pipeline import Matcher, as_batch
@@ -36,6 +38,9 @@ from warehouse.sites.search.templates import scan_templates
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.store import Snapshot
 from warehouse.store.settings import Settings
+
+with lazily():
+    from warehouse.enzymes.pages import scan as page
 
 # Any column of `ANSWER` can be named here.
 COLUMNS = (
@@ -59,6 +64,12 @@ class Task(NamedTuple):
     top: int | None
 
 
+class Result(NamedTuple):
+    rows: pa.Table
+    failures: list[WarehouseError]
+    titles: Titles  # of files
+
+
 def scan(
     request: Request, names: Sequence[Name], library: str | None, settings: Settings
 ) -> pl.DataFrame:
@@ -67,7 +78,7 @@ def scan(
     floor = CONFIDENT_PROBABILITY if is_default else request.min_probability or 0.0
     inputs = find_inputs(request.snapshot, names, request.jobs)
     with _reference(request.snapshot, settings) as reference:
-        if not reference:
+        if not (reference_size := len(reference)):
             inputs = _without_reference(inputs)
         if inputs.structures:
             request = request._replace(templates=_templates(request.snapshot, library, reference))
@@ -83,16 +94,24 @@ def scan(
             results = matches.run_searches(_scan, tasks, "Scanning", request.jobs)
         else:
             results = list(run_tasks(_scan, tasks, description="Scanning", jobs=request.jobs))
-    failures = sorted((failure for _, failed in results for failure in failed), key=str)
-    rows = pl.DataFrame(pa.concat_tables([rows for rows, _ in results] or [_rows([], None)]))
+    failures = sorted((failure for result in results for failure in result.failures), key=str)
+    rows = pl.DataFrame(pa.concat_tables([result.rows for result in results] or [_rows([], None)]))
     ids = [*sorted(target.structure_id for target in inputs.structures), *inputs.sequences]
     order = pl.col("structure_id").cast(pl.Enum(list(dict.fromkeys(ids))))
     rows = rows.with_columns(pl.col("rank").cast(pl.Int64)).sort(order, "rank")
-    if is_default:
-        rows = _confident(rows)
-    _summarise(rows, inputs, failures, floor)
+    doubtful = _warn_of_doubtful(rows) if is_default else 0
+    rows = rows.filter("is_confident") if is_default else rows
+    scanned = _scanned(inputs, failures)
+    _summarise(rows, scanned, floor)
     failures = [*inputs.failures, *failures]
-    request.write_files(inputs.structures, rows, failures)
+    request.write_superposed(inputs.structures, rows)
+    if request.report:
+        known = inputs.descriptions | stored_titles(request.snapshot, inputs.structures)
+        known |= {name: title for result in results for name, title in result.titles.items()}
+        titles = {name: known[name] for name in scanned}
+        facts = (titles, failures, reference_size, nomenclature, doubtful)
+        about = page.Scanned(request, inputs.structures, *facts)
+        page.write_scan_page(destination(request.report), about, rows)
     return request.result(rows, COLUMNS, failures)
 
 
@@ -127,27 +146,29 @@ def _templates(snapshot: Snapshot, library: str | None, reference: Reference) ->
     return Templates()
 
 
-def _scan(task: Task) -> tuple[pa.Table, list[WarehouseError]]:
+def _scan(task: Task) -> Result:
     failures: list[WarehouseError] = []
+    titles: Titles = {}
     if isinstance(task.inputs, dict):
         found = None
         evidence = of_sequences(task.reference, list(task.inputs), list(task.inputs.values()))
     else:
-        found, evidence = _search(task, task.inputs, failures)
+        found, evidence = _search(task, task.inputs, failures, titles)
     records = [
         row | {"structure_id": name}
         for name, rows in answers(evidence, task.nomenclature)
         for row in rows[: task.top]
         if row["probability"] >= task.floor
     ]
-    return _rows(records, found), failures
+    return Result(_rows(records, found), failures, titles)
 
 
 def _search(
-    task: Task, search: matches.Task, failures: list[WarehouseError]
+    task: Task, search: matches.Task, failures: list[WarehouseError], titles: Titles
 ) -> tuple[pa.Table | None, Iterator[Evidence]]:
     if not (tables := read_targets(search.snapshot, search.targets, failures)):
         return None, iter(())
+    titles |= file_titles(tables)
     found = None
     if search.templates.rows:
         matcher = Matcher(search.templates, as_batch(tables, search.settings), search.settings)
@@ -176,21 +197,22 @@ def _rows(records: list[dict], found: pa.Table | None) -> pa.Table:
     return rows
 
 
-def _confident(rows: pl.DataFrame) -> pl.DataFrame:
+def _warn_of_doubtful(rows: pl.DataFrame) -> int:
     if doubtful := (~rows["is_confident"] & (rows["min_plddt"] < CONFIDENT_PLDDT)).sum():
         message = "%d left out for a pLDDT under %d; --min-probability %g shows them"
         logger.warning(message, doubtful, CONFIDENT_PLDDT, CONFIDENT_PROBABILITY)
-    return rows.filter("is_confident")
+    return int(doubtful)
 
 
-def _summarise(
-    rows: pl.DataFrame, inputs: Inputs, failures: Sequence[WarehouseError], floor: float
-) -> None:
+def _scanned(inputs: Inputs, failures: Sequence[WarehouseError]) -> list[str]:
     failed = {getattr(f, "structure_id", None) or getattr(f, "path", None) for f in failures}
     scanned = [
         t.structure_id for t in inputs.structures if not {t.structure_id, str(t.path)} & failed
     ]
-    scanned += inputs.sequences
+    return [*scanned, *inputs.sequences]
+
+
+def _summarise(rows: pl.DataFrame, scanned: Sequence[str], floor: float) -> None:
     answered = set(rows["structure_id"])
     if empty := [name for name in scanned if name not in answered]:
         listed = ", ".join(empty[:NAMES_SHOWN])

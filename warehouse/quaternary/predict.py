@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib import resources
 from pathlib import Path
 
@@ -12,6 +12,8 @@ import polars as pl
 import pyarrow as pa
 
 from warehouse.basics.errors import BatchError, InputError, WarehouseError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination
 from warehouse.compute.columns import with_columns
 from warehouse.ingest.formats.files import find_files, format_suffix, is_path
 from warehouse.ingest.formats.proteins.chunks import PROTEIN_SUFFIXES
@@ -33,6 +35,9 @@ from warehouse.sql import Session, connect
 from warehouse.store import Snapshot
 from warehouse.store.settings import Settings
 
+with lazily():
+    from warehouse.quaternary.pages import predict as page
+
 COLUMNS = (
     *("accession", "subunits", "predicted_state", "probability", "monomer_probability"),
     *("dimer_probability_if_oligomer", "homologue", "homologue_identity", "homologue_subunits"),
@@ -53,30 +58,48 @@ _OF_SEQUENCES = """
     )
     from with_answers('joined')
 """
-_SEQUENCE = ["accession", "sequence", "sequence_hash"]
+_OF_CHAINS = """
+    select chain_states.*, title as name
+    from chain_states
+    join structures using (structure_id)
+    order by structure_id, chain
+"""
+_SEQUENCE = ["accession", "sequence", "sequence_hash", "name"]
 _CHAIN_SEQUENCES = "from internal.chain_sequences"
 
 logger = logging.getLogger(__name__)
 
 
-def predict_files(snapshot: Snapshot, names: Sequence[Name], jobs: int | None) -> pl.DataFrame:
+def predict_files(
+    snapshot: Snapshot, names: Sequence[Name], jobs: int | None, report: Name | None
+) -> pl.DataFrame:
     """Rows for the files of sequences in their order, then for stored proteins, then for chains."""
     if not names:
         raise WarehouseError("name at least one FASTA or structure file")
+    file = destination(report) if report else None
     if not (predictor := Predictor.read(snapshot)):
         raise WarehouseError(_how_to_train(snapshot))
     proteins, structures = _read_inputs(snapshot, names, jobs)
-    if assumed := condition(predictor.model.labels.subunits):
-        logger.warning("a prediction holds only %s", assumed)
-    if EVIDENCE_STEP.why_stale(snapshot, Settings()):
-        logger.warning("the store has changed since its states were built; run `warehouse build`")
+    warnings = list(_warnings(snapshot, predictor))
+    for warning in warnings:
+        logger.warning("%s", warning)
     with connect(snapshot, threads=jobs) as session:
-        parts = [pl.DataFrame(schema=dict.fromkeys(COLUMNS, pl.Null))]
+        parts = [pl.DataFrame(schema=dict.fromkeys([*COLUMNS, "name"], pl.Null))]
         parts.append(_of_sequences(session, predictor, proteins, jobs))
         if structures:
             parts.append(_of_chains(session, predictor, structures, jobs))
     ids = pl.col("structure_id", "chain", "stoichiometry").cast(pl.String)
-    return pl.concat(parts, how="diagonal_relaxed").select(COLUMNS).with_columns(ids)
+    rows = pl.concat(parts, how="diagonal_relaxed").with_columns(ids)
+    if file:
+        page.write_predict_page(file, rows, len(predictor.model.labels.subunits), warnings)
+    return rows.select(COLUMNS)
+
+
+def _warnings(snapshot: Snapshot, predictor: Predictor) -> Iterator[str]:
+    if assumed := condition(predictor.model.labels.subunits):
+        yield f"a prediction holds only {assumed}"
+    if EVIDENCE_STEP.why_stale(snapshot, Settings()):
+        yield "the store has changed since its states were built; run `warehouse build`"
 
 
 def _read_inputs(
@@ -91,7 +114,7 @@ def _read_inputs(
     proteins = pl.concat([proteins.select(_SEQUENCE), stored])
     proteins = proteins.unique("accession", keep="first", maintain_order=True)
     targets, missing = find_targets(snapshot, structures, jobs)
-    wanted = (CHAINS, *ASSEMBLY_TABLES, CHAIN_MAPPINGS)
+    wanted = (STRUCTURES, CHAINS, *ASSEMBLY_TABLES, CHAIN_MAPPINGS)
     tables = read_in_parts(snapshot, targets, wanted, failures, jobs) if targets else {}
     found = set(tables[CHAINS]["structure_id"].to_pylist()) if tables else set()
     failed = {failure.path for failure in failures}
@@ -138,7 +161,7 @@ def _of_sequences(
         rows = PREDICTED_STATES.conform(_predicted(predictor, proteins, jobs).to_arrow())
     session.connection.register("of_sequences", rows)
     answers = session.frame(_OF_SEQUENCES)
-    return proteins.select("accession").join(answers, on="accession", maintain_order="left")
+    return proteins.select("accession", "name").join(answers, on="accession", maintain_order="left")
 
 
 def _of_chains(
@@ -150,7 +173,7 @@ def _of_chains(
     predicted = _predicted(predictor, session.frame(_CHAIN_SEQUENCES), jobs)
     predicted = predicted.with_columns(content_hash=None)
     session.stand_in(PREDICTED_CHAINS.sql_name, PREDICTED_CHAINS.conform(predicted.to_arrow()))
-    return session.frame("from chain_states order by structure_id, chain")
+    return session.frame(_OF_CHAINS)
 
 
 def _how_to_train(snapshot: Snapshot) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from types import ModuleType
 
-from warehouse.report.page import Notice, Page
+from warehouse.report.parts import Notice, Page
+from warehouse.report.wording import plural
 from warehouse.sql import connect
 from warehouse.store import Snapshot
 
@@ -13,15 +14,16 @@ def store_page(
 ) -> Page:
     """Each of `subjects` has `sections(session)`, and the tables whose rows are `COUNTED`."""
     with connect(snapshot, threads=threads) as session:
-        sections = [section for subject in subjects for section in subject.sections(session)]
-    subtitle, warnings = snapshot.root.name, []
+        sections = [section for each in subjects for section in each.sections(session)]
+    subject, warnings = f"The store {snapshot.root.name}", []
     if snapshot.created_at:
-        subtitle += f", snapshot {snapshot.number} of {snapshot.created_at[:10]}"
+        subject += f", snapshot {snapshot.number} of {snapshot.created_at[:10]}"
     else:
         text = "Nothing is stored yet. To try both analyses on a sample, run"
         warnings.append(Notice(text, "warehouse demo"))
     if stale:
         command = f"warehouse build {' '.join(stale)}"
         warnings.append(Notice("Some results are out of date. Run", command))
-    counts = {t.name: snapshot.row_count(t) for subject in subjects for t in subject.COUNTED}
-    return Page("Protein warehouse", subtitle, counts, warnings, sections)
+    sizes = {t.name: snapshot.row_count(t) for each in subjects for t in each.COUNTED}
+    counts = {plural(count, name.removesuffix("s")): count for name, count in sizes.items()}
+    return Page("Protein warehouse", subject, [], sections, warnings, counts)

@@ -7,10 +7,13 @@ import polars as pl
 from markupsafe import Markup
 
 from warehouse.report.calibration import MIN_JOINED_ROWS
-from warehouse.report.page import visible
 from warehouse.report.svg import draw_points, panels, to_svg
+from warehouse.report.wording import visible
 
 SPLIT_COLOURS = {"grouped": "#0b6e83", "random": "#e08a2e"}
+# Where two coincide, the grouped one is drawn over the other, and leaves it visible.
+LINES: dict[str, dict[str, Any]] = {"grouped": {"lw": 1.4, "dashes": (3, 2)}, "random": {"lw": 3}}
+MARKERS: dict[str, dict[str, Any]] = {"grouped": {"s": 14, "lw": 0}, "random": {"s": 40, "lw": 0}}
 SERIES_COLOURS = ("#22303c", "#8a5fbf", "#5b9e4d")
 MEASURES = {
     "roc": "ROC area",
@@ -29,7 +32,7 @@ def means(rows: pl.DataFrame, measures: Sequence[str]) -> Markup:
     """A line for each `method`, best first, with the interval `_low` to `_high` of each measure."""
     ranked = rows.sort("split_kind", measures[0], "method", descending=[False, True, False])
     methods = ranked["method"].unique(maintain_order=True).to_list()
-    with panels(1, len(measures), 1.0 + 0.27 * len(methods), sharey=True) as axes:
+    with panels(1, len(measures), 0.9 + 0.22 * len(methods), sharey=True) as axes:
         for panel, measure in zip(axes, measures, strict=True):
             for part, style in by_split(rows):
                 shift = -0.16 if style["label"] == "grouped" else 0.16
@@ -50,7 +53,7 @@ def means(rows: pl.DataFrame, measures: Sequence[str]) -> Markup:
 
 def calibration_plot(bins: pl.DataFrame, series: Mapping[str, str], outcome: str) -> Markup:
     """A panel for each kind of split, and a line for each of `series`, which maps to its label."""
-    with panels(1, 2, 3.9, sharey=True) as axes:
+    with panels(1, 2, 3.3, sharey=True) as axes:
         for panel, kind in zip(axes, SPLIT_COLOURS, strict=True):
             for (name, label), colour in zip(series.items(), SERIES_COLOURS, strict=False):
                 part = bins.filter(split_kind=kind, series=name).sort("predicted")

@@ -12,9 +12,9 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from warehouse.report.page import visible
+from warehouse.report.wording import visible
 
-WIDTH = 11.0  # inches
+WIDTH = 8.0  # inches; in a window of 800 px, the text is then 12 px high
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -55,7 +55,7 @@ def draw_points(axes: Axes, x: Any, y: Any, tooltips: Sequence[str], **style: An
     axes.scatter(x, y, **style).set_urls([visible(text) for text in tooltips])
 
 
-def to_svg(axes: Sequence[Axes]) -> Markup:
+def to_svg(axes: Sequence[Axes], legend_at: Any = "outside upper right") -> Markup:
     """The figure of these panels, under one legend of all that has a label."""
     figure, stream = axes[0].get_figure(root=True), io.StringIO()
     assert figure is not None
@@ -64,7 +64,8 @@ def to_svg(axes: Sequence[Axes]) -> Markup:
         for each in axes
         for handle, label in zip(*each.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(legend.values(), legend.keys(), loc="outside upper right", ncols=6)
+    columns = 4 if legend_at.startswith("outside upper") else 1
+    figure.legend(legend.values(), legend.keys(), loc=legend_at, ncols=columns)
     figure.savefig(stream, format="svg", transparent=True)
     root = ElementTree.fromstring(stream.getvalue())
     for element in list(root.iter()):

@@ -10,7 +10,7 @@ from warehouse.ingest.formats.proteins.chunks import PROTEIN_SUFFIXES, read_prot
 from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.loading.claims import from_good_files, refuse_conflicts
 
-_COLUMNS = ["accession", "sequence", "sequence_hash", "line"]
+_COLUMNS = ["accession", "sequence", "sequence_hash", "name", "line"]
 
 
 def read_sequences(

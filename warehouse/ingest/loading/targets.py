@@ -25,6 +25,7 @@ from warehouse.store import Snapshot, Table
 BYTES_PER_ATOM = 81
 
 Tables = dict[Table, pa.Table]
+Titles = dict[str, str | None]  # by id
 
 
 class Target(NamedTuple):
@@ -37,6 +38,20 @@ def stored_targets(snapshot: Snapshot, ids: Iterable[str] | None = None) -> list
     keys = None if ids is None else set(ids)
     rows = snapshot.read(STRUCTURES, ["structure_id", "atom_count"], keys=keys).to_pydict()
     return sorted(Target(name, None, atoms) for name, atoms in zip(*rows.values(), strict=True))
+
+
+def stored_titles(snapshot: Snapshot, targets: Iterable[Target]) -> Titles:
+    ids = {target.structure_id for target in targets if target.path is None}
+    return _titles(snapshot.read(STRUCTURES, ["structure_id", "title"], keys=ids))
+
+
+def file_titles(tables: Tables) -> Titles:
+    """Among the rows that `read_targets` gave. Those of stored structures have none."""
+    return _titles(tables[STRUCTURES]) if STRUCTURES in tables else {}
+
+
+def _titles(rows: pa.Table) -> Titles:
+    return dict(zip(rows["structure_id"].to_pylist(), rows["title"].to_pylist(), strict=True))
 
 
 def find_targets(

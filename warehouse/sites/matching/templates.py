@@ -29,3 +29,6 @@ class Templates(NamedTuple):
             snapshot.read(TEMPLATE_ATOMS, keys=ids),
             pa.concat_tables([SITE_MODELS.from_records([]), *models]),
         )
+
+    def unweighted(self) -> "Templates":
+        return Templates(self.rows, self.atoms)

@@ -10,19 +10,24 @@ import numpy as np
 import polars as pl
 
 from warehouse.basics.errors import BatchError, InputError, WarehouseError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination
 from warehouse.compute.columns import run_offsets
 from warehouse.compute.search import SearchLimitError, StructureBatch
 from warehouse.compute.search.matches import Matches
 from warehouse.ingest.formats.templates.template import MAX_LIMIT, LimitOptions, Limits
-from warehouse.ingest.loading.targets import find_targets, read_targets
+from warehouse.ingest.loading.targets import file_titles, find_targets, read_targets, stored_titles
 from warehouse.sites.matching.pipeline import as_batch
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.matches import Task, run_searches, search_tasks
 from warehouse.sites.search.motif import Motif
 from warehouse.sites.search.templates import with_limits
-from warehouse.sites.search.verdicts import Verdicts
+from warehouse.sites.search.verdicts import NOT_CHECKED, PLACES, Verdicts
 from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings
+
+with lazily():
+    from warehouse.sites.pages import check as page
 
 TOLERANCE, MAX_RMSD = 1.0, 0.75  # Å
 REACH = 2.0  # Å past the limits, within which a near miss is looked for
@@ -38,6 +43,10 @@ SCHEMA = {
     "worst_distance": pl.Float64,
     "min_plddt": pl.Float32,
     "reason": pl.String,
+}
+_FOR_THE_PAGE = dict.fromkeys(PLACES, pl.List(pl.Int32)) | {
+    "template_id": pl.String,
+    "title": pl.String,
 }
 
 logger = logging.getLogger(__name__)
@@ -56,7 +65,9 @@ def check(
     template: Templates,
     names: Sequence[str | os.PathLike[str]],
     jobs: int | None,
+    report: str | os.PathLike[str] | None,
 ) -> pl.DataFrame:
+    file = destination(report) if report else None
     targets, unfound = find_targets(snapshot, names, jobs)
     motif = Motif(template, settings)
     tolerance, rmsd = motif.row["tolerance"], motif.row["max_rmsd"]
@@ -73,8 +84,17 @@ def check(
     for found, failed in run_searches(partial(_check, motif, near), tasks, "Checking", jobs):
         records += found
         failures += failed
-    rows = pl.DataFrame(records, SCHEMA).sort("structure_id")
+    rows = pl.DataFrame(records, SCHEMA | _FOR_THE_PAGE).sort("structure_id")
     logger.info("%d of %d pass.", rows["passes"].sum(), len(rows))
+    if file:
+        stored = stored_titles(snapshot, targets)
+        titled = rows.with_columns(
+            pl.col("structure_id").replace_strict(stored, default=pl.col("title")).alias("title")
+        )
+        page.write_check_page(
+            file, page.Checked(snapshot, targets, motif, near[-1].templates), titled
+        )
+    rows = rows.select(*SCHEMA)
     if failures:
         raise BatchError(sorted(failures, key=str), f"{len(failures):,} could not be checked", rows)
     return rows
@@ -82,7 +102,7 @@ def check(
 
 def _refused(structure_id: str, failure: WarehouseError) -> dict[str, Any]:
     cause = failure.cause if isinstance(failure, InputError) else failure
-    return {"structure_id": structure_id, "passes": False, "reason": f"not checked: {cause}"}
+    return {"structure_id": structure_id, "passes": False, "reason": f"{NOT_CHECKED}: {cause}"}
 
 
 def _check(
@@ -109,7 +129,9 @@ def _check(
                 bests.append(best)
         records |= verdicts.of(tried, Matches.joined(bests)) if bests else {}
     records |= {f.structure_id: _refused(f.structure_id, f) for f in past_limits}
-    return list(records.values()), [*unread, *past_limits]
+    titles = file_titles(tables)
+    titled = [record | {"title": titles.get(name)} for name, record in records.items()]
+    return titled, [*unread, *past_limits]
 
 
 def _best(motif: Motif, matches: Matches, batch: StructureBatch) -> tuple[Matches, np.ndarray]:

@@ -8,12 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from warehouse.basics.errors import WarehouseError
+from warehouse.basics.lazy import lazily
+from warehouse.basics.outputs import destination
 from warehouse.compute.columns import with_columns
 from warehouse.sites.index.directory import read_directory
 from warehouse.sites.search.finding import Found, Wanted, find, targets_of
 from warehouse.sites.search.motif import Motif
 from warehouse.sites.search.request import LEARNED_SCORES, Request
 from warehouse.sites.tables import SITE_PROBABILITIES
+
+with lazily():
+    from warehouse.sites.pages import search as page
 
 # What it can rank by, and whether higher is better.
 RANKINGS = {
@@ -58,7 +63,10 @@ def search(request: Request, rank_by: str, missing: int) -> pl.DataFrame:
     rows = rows.slice(0, request.top).with_columns(rank=pl.int_range(1, pl.len() + 1))
     rows = _with_facts(rows, directory)
     targets = targets_of(directory) if request.superposed or request.report else []
-    request._replace(templates=motif.templates).write_files(targets, rows, found.failures)
+    request._replace(templates=motif.templates).write_superposed(targets, rows)
+    if request.report:
+        searched = page.Searched(request.snapshot, targets, wanted, found)
+        page.write_search_page(destination(request.report), searched, rows)
     rows = rows.with_columns(template_id=pl.lit(motif.row["template_id"]))  # of any version
     return request.result(rows, COLUMNS, found.failures)
 

@@ -18,7 +18,7 @@ from warehouse.store import Snapshot
 from warehouse.store.settings import SearchSettings
 
 with lazily():
-    from warehouse.sites.search import page, superposed
+    from warehouse.sites.search import superposed
 
 LEARNED_SCORES = [column.name for column in LEARNED if column.type == "double"]
 
@@ -44,19 +44,13 @@ class Request(NamedTuple):
         if self.report:
             destination(self.report)
 
-    def write_files(
-        self, targets: Sequence[Target], rows: pl.DataFrame, failures: Sequence[WarehouseError]
-    ) -> None:
-        """Those that were asked for."""
+    def write_superposed(self, targets: Sequence[Target], rows: pl.DataFrame) -> None:
+        """If that was asked for."""
         if self.superposed:
             folder, matched = Path(self.superposed).expanduser(), rows.drop_nulls("template_id")
             if unmatched := len(rows) - len(matched):
                 logger.warning("%d rows have no template, and so nothing to superpose", unmatched)
             superposed.write_superposed(folder, self.snapshot, targets, self.templates, matched)
-        if self.report:
-            page.write_hits_report(
-                destination(self.report), self.snapshot, targets, self.templates, rows, failures
-            )
 
     def result(
         self, rows: pl.DataFrame, columns: Sequence[str], failures: Sequence[WarehouseError]

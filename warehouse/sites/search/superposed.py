@@ -1,8 +1,10 @@
 """Write matches, laid on their templates, for PyMOL and ChimeraX."""
 
+import itertools
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +17,7 @@ from warehouse.basics.outputs import writing_to
 from warehouse.basics.residue_labels import chain_label
 from warehouse.compute.superposition import superpose
 from warehouse.ingest.loading.targets import Tables, Target, read_targets
-from warehouse.ingest.tables.structures import ATOMS, SYMMETRY_COPIES
+from warehouse.ingest.tables.structures import ATOMS, RESIDUES, SYMMETRY_COPIES
 from warehouse.sites.matching.templates import Templates
 from warehouse.store import Snapshot
 
@@ -36,23 +38,42 @@ class Superposed(NamedTuple):
 def superposed_matches(
     snapshot: Snapshot, targets: Sequence[Target], templates: Templates, rows: pl.DataFrame
 ) -> Iterator[Superposed]:
-    """One for each of `rows`, which have the columns of `candidates` that place a match."""
+    """One for each of `rows`, which have the columns of `candidates` that place a match.
+
+    A row without a template has only its residues, and is moved to put those at the origin.
+    """
     by_id = {target.structure_id: target for target in targets}
     template_atoms = pl.DataFrame(templates.atoms)
-    for row in rows.iter_rows(named=True):
+    for name, own in itertools.groupby(rows.iter_rows(named=True), itemgetter("structure_id")):
         failures: list[InputError] = []
-        tables = read_targets(snapshot, [by_id[row["structure_id"]]], failures)
+        tables = read_targets(snapshot, [by_id[name]], failures)
         if tables is None:
             raise failures[0]
-        template = template_atoms.filter(template_id=row["template_id"]).sort("atom_number")
-        yield _superposed(tables, template, row)
+        for row in own:
+            is_own = pl.col("template_id") == pl.lit(row["template_id"], pl.String)
+            yield _superposed(tables, template_atoms.filter(is_own).sort("atom_number"), row)
 
 
 def _superposed(tables: Tables, template: pl.DataFrame, row: dict[str, Any]) -> Superposed:
+    atoms = _with_copies(tables, row)
+    matched, points = matched_atoms(atoms, template, row), points_of(atoms)
+    if len(template):
+        superpose(points_of(matched), points_of(template), np.ones(len(template)), points, points)
+    else:
+        points -= points[atoms["residue_index"].is_in(row["residue_indexes"]).to_numpy()].mean(0)
+    atoms = _moved_to(atoms, points)
+    return Superposed(
+        atoms,
+        atoms.join(matched, on=["residue_index", "copy"], how="semi", maintain_order="left"),
+        template,
+    )
+
+
+def _with_copies(tables: Tables, row: dict[str, Any]) -> pl.DataFrame:
+    """The structure's atoms, and those of the copies of chains that the row's residues are in."""
     own = pl.DataFrame(tables[ATOMS]).with_columns(pl.col(pl.Categorical).cast(pl.String))
-    copy_of_atom = np.array(row["symmetry_copies"])[template["template_residue"].to_numpy() - 1]
-    matched = pl.DataFrame({"atom_index": row["atom_indexes"], "copy": copy_of_atom}).cast(pl.Int32)
-    used = set(zip(copy_of_atom.tolist(), own["chain"].gather(row["atom_indexes"]), strict=True))
+    chains = tables[RESIDUES]["chain"].take(row["residue_indexes"]).to_pylist()
+    used = set(zip(row["symmetry_copies"], chains, strict=True))
     parts = [own.with_columns(copy=1)]
     for copy in tables[SYMMETRY_COPIES].to_pylist():
         if (copy["symmetry_copy"], copy["chain"]) in used:
@@ -60,16 +81,15 @@ def _superposed(tables: Tables, template: pl.DataFrame, row: dict[str, Any]) -> 
             chain = _moved_to(chain, points_of(chain) @ motion[:, :3].T + motion[:, 3])
             name = chain_label(copy["chain"], copy["symmetry_copy"])
             parts.append(chain.with_columns(chain=pl.lit(name), copy=copy["symmetry_copy"]))
-    atoms = pl.concat(parts)
-    matched = matched.join(atoms, on=["atom_index", "copy"], maintain_order="left")
-    points = points_of(atoms)
-    superpose(points_of(matched), points_of(template), np.ones(len(template)), points, points)
-    atoms = _moved_to(atoms, points)
-    return Superposed(
-        atoms,
-        atoms.join(matched, on=["residue_index", "copy"], how="semi", maintain_order="left"),
-        template,
-    )
+    return pl.concat(parts)
+
+
+def matched_atoms(atoms: pl.DataFrame, template: pl.DataFrame, row: dict[str, Any]) -> pl.DataFrame:
+    """The one of `atoms` that matches each of the template's."""
+    copies = [row["symmetry_copies"][residue - 1] for residue in template["template_residue"]]
+    places = {"atom_index": row["atom_indexes"] or [], "copy": copies}
+    matched = pl.DataFrame(places, dict.fromkeys(places, pl.Int32))
+    return matched.join(atoms, on=list(places), maintain_order="left")
 
 
 def points_of(atoms: pl.DataFrame) -> np.ndarray:

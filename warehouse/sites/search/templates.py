@@ -28,6 +28,8 @@ from warehouse.sites.matching.templates import Templates
 from warehouse.sites.search.residues import parse_residues
 from warehouse.store import Snapshot
 
+UNNAMED = "query"  # the id of a template that is cut for one command
+
 logger = logging.getLogger(__name__)
 
 
@@ -103,7 +105,7 @@ def _cut(snapshot: Snapshot, structure: str, text: str | None) -> Templates:
     else:
         wanted = parse_residues(text, structure_id, residues, copies)
     try:
-        template = cut_template("query", wanted, atoms_by_residue(tables, wanted))
+        template = cut_template(UNNAMED, wanted, atoms_by_residue(tables, wanted))
     except ValueError as error:
         raise WarehouseError(str(error)) from error
     return Templates(*template_tables([template]))

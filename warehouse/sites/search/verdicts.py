@@ -18,6 +18,10 @@ from warehouse.sites.search.motif import Motif
 
 CONTACT_SHARE = 0.6  # of the tolerance; a hydrogen bond that is longer by all of it is none
 
+NOT_CHECKED = "not checked"
+# The columns of `candidates` that say where a match is.
+PLACES = ("template_id", "atom_indexes", "residue_indexes", "symmetry_copies")
+
 _HYDROXYLS = ("OG", "OG1", "OH")
 
 Row = dict[str, Any]
@@ -53,7 +57,7 @@ class Verdicts:
         """For one match of `tried` in each of some structures."""
         batch, templates = self._batch, tried.searcher.templates
         described = pa.concat_tables(tried.searcher.rows(batch, [best]))
-        rows = described.select(["structure_id", "residues", "rmsd"]).to_pylist()
+        rows = described.select(["structure_id", "residues", "rmsd", *PLACES]).to_pylist()
         atoms = best.atoms + batch.atom_offsets[best.structure, None]
         sites = self._sites(best)
         members = best.residues(templates, batch).row

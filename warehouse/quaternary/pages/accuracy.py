@@ -1,30 +1,36 @@
-"""The quaternary-structure sections of a store's report, after Zhang et al. (2003)."""
+"""The quaternary study in a store's page: the figures of Zhang et al. (2003)."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
-from warehouse.ingest.tables.sequences import PROTEINS
-from warehouse.quaternary import plots
+from warehouse.quaternary.pages import plots
+from warehouse.quaternary.pages.findings import best_model
 from warehouse.report import calibration
-from warehouse.report.page import MAX_ROWS, Block, Figure, Missing, Section, Table
+from warehouse.report.parts import Block, Figure, Missing, Section, Table, Terms, columns_of
 from warehouse.report.plots import calibration_plot, means
 from warehouse.sql import Session
 
-COUNTED = (PROTEINS,)
+BUILD = "warehouse build quaternary"
+INGEST_LABELS = "warehouse ingest labels PATH --dataset NAME"
 
-_BUILD = "warehouse build quaternary"
-_INGEST_LABELS = "warehouse ingest labels PATH --dataset NAME"
-_TOP_PROTEINS = f"""
-    select
-        accession as Protein, predicted_state as State, probability as Probability,
-        is_held_out as "Held out", homologue as Homologue, homologue_identity as Identity,
-        name as Name, organism as Organism, caveat as Caveat, count(*) over () as total
-    from quaternary_predictions
-    join proteins using (accession)
-    order by is_uncertain, is_held_out desc, probability desc, accession
-    limit {MAX_ROWS}
-"""
+_TERMS = {
+    "grouped, random": "How proteins are dealt into folds. Grouped folds keep homologues together, "
+    "and say what to expect of a new family. Random ones are the paper's protocol, which also "
+    "rewards remembering homologues.",
+    "recommended": "The model of `predict`. HOM: it reads homologues' labels and the composition. "
+    "ESM: and an embedding by the protein language model ESM-2 (Evolutionary Scale Modeling).",
+    "svm, covariant, tree": "The paper's models: a support vector machine, a covariant "
+    "discriminant, and a decision tree.",
+    "COMP, SDDV": "The composition in amino acids; and the sequence's distribution of hydropathy "
+    "values.",
+    "FASG, NISK, WOLS, KYTJ": "The composition, with how a property repeats along the chain: "
+    "Fasman's pK of the amino group, Nishikawa and Ooi's contact number, Wold's first principal "
+    "property, and Kyte and Doolittle's hydropathy.",
+    "MCC": "Matthews' correlation coefficient: 1 is perfect, and 0 is chance.",
+    "TPR, FPR": "True-positive rate, the share of homodimers that are found; and false-positive "
+    "rate, the share of the others that are called homodimers.",
+}
 CALIBRATION = """
     select
         split_kind,
@@ -53,30 +59,28 @@ _CALIBRATED = {
     "dimer/svm": "svm FASG: dimer",
 }
 _CHOSEN = (
-    "The best point is picked on its own test folds, and so flatters. The dashed line is the fair "
+    "The best point is picked on its own test folds, and so flatters. The dotted line is the fair "
     "figure: each fold uses the one that its training set chose."
 )
 
 
 def sections(session: Session) -> Iterator[Section]:
-    yield Section("Quaternary structure", "", [_top_proteins(session)])
     summary = session.frame("from quaternary_summary")
     if summary.is_empty():
-        commands = [_INGEST_LABELS, _BUILD, "warehouse build lag_sweep scale_screen"]
+        commands = [INGEST_LABELS, BUILD, "warehouse build lag_sweep scale_screen"]
         reason = "No labelled dataset has been cross-validated."
         block = Missing("Accuracy, calibration, the m sweep and the scale screen", reason, commands)
-        yield Section("Quaternary structure: accuracy", "", [block])
+        yield Section("Assembly accuracy", "", [block])
     unusable = []
     for (dataset,), rows in summary.partition_by("dataset", as_dict=True).items():
         if rows["accuracy"].is_null().all():
             unusable.append(Missing(dataset, f"Not evaluable: {rows['problem'][0]}."))
             continue
         yield Section(
-            f"Quaternary dataset: {dataset}",
-            "The figures of Zhang et al. (2003), by cross-validation on this dataset. Grouped "
-            "folds keep homologues together, and say what to expect of a new family. Random folds "
-            "are the paper's protocol, which also rewards remembering homologues.",
+            f"Assembly accuracy: {dataset}",
+            "The figures of Zhang et al. (2003), by cross-validation on this dataset.",
             [
+                Terms("", _TERMS),
                 *_accuracy(rows),
                 _calibration(session, dataset),
                 _lag_sweep(session, dataset),
@@ -84,25 +88,8 @@ def sections(session: Session) -> Iterator[Section]:
             ],
         )
     if unusable:
-        advice = f"To evaluate these, add labels with `{_INGEST_LABELS}` and run `{_BUILD}`."
-        yield Section("Datasets without figures", advice, unusable)
-
-
-def _top_proteins(session: Session) -> Block:
-    rows = session.frame(_TOP_PROTEINS)
-    if rows.is_empty():
-        return Missing(
-            "Top predictions",
-            "No protein has a predicted state yet. The model learns from labelled sequences.",
-            ["warehouse ingest proteins PATH", _INGEST_LABELS, _BUILD],
-        )
-    return Table(
-        "Top predictions",
-        "From `quaternary_predictions`: those without a caveat first, then those held out of "
-        "training, by probability. Where a protein is not held out, the model has seen its label.",
-        rows.drop("total"),
-        rows["total"][0],
-    )
+        advice = f"To evaluate these, add labels with `{INGEST_LABELS}` and run `{BUILD}`."
+        yield Section("Other datasets", advice, unusable)
 
 
 def _accuracy(summary: pl.DataFrame) -> Iterator[Block]:
@@ -116,6 +103,7 @@ def _accuracy(summary: pl.DataFrame) -> Iterator[Block]:
                 "with 95% bootstrap intervals over clusters of homologues. The dashed line is the "
                 "accuracy of always giving the commonest state.",
                 means(rows, ["accuracy", "mcc"]),
+                best_model(rows),
             )
     ranked = summary.sort(
         "split_kind", "task", "mcc", descending=[False, False, True], nulls_last=True
@@ -123,7 +111,8 @@ def _accuracy(summary: pl.DataFrame) -> Iterator[Block]:
     yield Table(
         "All models",
         "From `quaternary_summary`, with the paper's jackknife too.",
-        ranked.select(*_SUMMARY_HEADINGS).rename(_SUMMARY_HEADINGS),
+        ranked,
+        columns_of(_SUMMARY_HEADINGS),
         is_folded=True,
     )
 
@@ -132,7 +121,7 @@ def _calibration(session: Session, dataset: str) -> Block:
     title = "Calibration of state probabilities"
     bins = calibration.binned(session, CALIBRATION, dataset)
     if bins.is_empty():
-        return Missing(title, "No model that gives probabilities could be evaluated.", [_BUILD])
+        return Missing(title, "No model that gives probabilities could be evaluated.", [BUILD])
     return Figure(
         title,
         "The probability of the predicted state, from the model that did not train on the protein, "
@@ -171,9 +160,10 @@ def _scale_screen(session: Session, dataset: str) -> Iterator[Block]:
     scales = tried.sort("split_kind", "mcc", "index_id", descending=[False, True, False]).select(
         "split_kind", Scale="index_id", MCC="mcc", Accuracy="accuracy"
     )
-    scales = scales.pivot("split_kind", index="Scale", values=["MCC", "Accuracy"], separator=", ")
+    scales = scales.pivot("split_kind", index="Scale", values=["MCC", "Accuracy"], separator="_")
+    headings = columns_of({name: name.replace("_", ", ") for name in scales.columns})
     caption = "From `scale_screen`, best first."
-    yield Table("All scales", caption, scales.head(MAX_ROWS), len(scales), is_folded=True)
+    yield Table("All scales", caption, scales, headings, is_folded=True)
 
 
 def _why_missing(title: str, rows: pl.DataFrame, step: str) -> Missing | None:
