@@ -25,6 +25,14 @@ def test_each_residue_of_the_triad_changed_to_alanine(demo, tmp_path, number, na
     assert changes.endswith(f" {name} {number} A is ALA") and "," not in changes
 
 
+def test_a_sulfatases_formylglycine_is_no_alteration(warehouse, real_data):
+    pytest.importorskip("enzymm")
+    warehouse.ingest_proteins(real_data / "reference" / "proteins.tsv.gz")
+    (row,) = warehouse.scan(real_data / "structures" / "1auk.pdb.gz").to_dicts()
+    assert (row["site_state"], row["ec"]) == ("intact", "3.1.6.8")
+    assert "FGL 69 A nucleophile" in row["roles"]
+
+
 def test_geometry_alone_sees_a_lost_nucleophile(warehouse, tmp_path):
     """What matches is a template that was cut from such a mutant."""
     pytest.importorskip("enzymm")

@@ -35,7 +35,7 @@ PREDICTIONS_STEP = Step(
     predictions,
     (*REFERENCE_STEP.inputs, BUILT_REFERENCE, SITE_PROBABILITIES),
     after=(PROBABILITIES_STEP, MAPPING_STEP, REFERENCE_STEP),
-    version=f"1 {hash_bytes(PARAMETERS.read_bytes())[:12]} {REFERENCE_STEP.version}",
+    version=f"2 {hash_bytes(PARAMETERS.read_bytes())[:12]} {REFERENCE_STEP.version}",
 )
 
 STEPS = (REFERENCE_STEP, PREDICTIONS_STEP)

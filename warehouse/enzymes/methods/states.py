@@ -11,6 +11,8 @@ from warehouse.enzymes.methods.site import Residue, Site
 
 NEIGHBOUR = 8.0  # Å between two side chains, of which one is cut short
 NEIGHBOUR_ROLE = "conserved neighbour"
+# A sulfatase works only once its nucleophile is oxidised to this: bare, hydrated or as an ester.
+FORMYLGLYCINES = ("FGL", "DDZ", "ALS", "FGP")
 
 
 def judge(
@@ -34,6 +36,9 @@ def judge(
                     _note_absent(site, member)
         if own and site.homologue is not None:
             _add_neighbours(site, protein, atoms, removed_side_chains(own, site.homologue))
+    for place, residue in site.residues.items():
+        if residue.lost in ("CYS", "SER") and protein.residue_name(place) in FORMYLGLYCINES:
+            residue.lost = None
     altered = list(_altered(site, protein))
     unresolved = [*_incomplete(site, protein), *(f"{r} is missing" for r in site.missing.values())]
     state = "altered" if altered else "unresolved" if unresolved else "intact"
