@@ -2,13 +2,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-pages lint clean
 
 demo: .venv/installed
 	$(BIN)/warehouse demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not browser"
+
+# Firefox has WebGL only with a display.
+test-pages: .venv/installed-dev .venv/node_modules/axe-core
+	$(if $(shell command -v xvfb-run),xvfb-run -a) $(BIN)/python -m pytest -n 2 --dist loadgroup -m browser -rs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -22,6 +26,9 @@ clean:
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv || (rm -rf .venv; exit 1)
+
+.venv/node_modules/axe-core: | $(BIN)/python
+	npm install --silent --no-save --prefix .venv axe-core@4
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .

@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 PROGRAMS = {
@@ -53,7 +54,6 @@ def launch(name, has_webgl=True):
         start, service = webdriver.Firefox, webdriver.FirefoxService(driver)
     options.binary_location, options.enable_bidi = program, True
     with start(options, service) as session:
-        session.command_executor.client_config.websocket_timeout = 60
         yield Browser(session)
 
 
@@ -65,10 +65,20 @@ class Browser:
         driver.script.add_preload_script(WATCH)
 
     def open(self, path, width=1280, height=800):
+        self.check()
         self.resize(width, height)
         self.driver.get(path.as_uri())
         self.wait("!document.querySelector('[aria-busy]')")
         return self
+
+    def check(self):
+        """That nothing has gone wrong on the page, and that it has fetched nothing."""
+        assert self.value("window.problems?.splice(0) ?? []") == []
+        if self.driver.current_url.startswith("file:"):
+            assert self.value("[navigator.onLine, performance.getEntriesByType('resource')]") == [
+                False,
+                [],
+            ]
 
     def resize(self, width, height):
         size = {"width": width, "height": height}
@@ -83,7 +93,9 @@ class Browser:
 
     def settle(self):
         """Until two frames have been drawn."""
-        self.value("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.value(
+            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        )
 
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
@@ -93,5 +105,28 @@ class Browser:
         shown = "[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility())"
         return self.value(f"{shown}.map((e) => e.textContent)", selector)
 
-    def press(self, *keys):
-        self.driver.switch_to.active_element.send_keys(*keys)
+    def box(self, selector):
+        return self.value("arguments[0].getBoundingClientRect().toJSON()", self.find(selector))
+
+    def is_uncovered(self, element):
+        """Whether its top and its bottom are in the window, with nothing over them."""
+        return self.driver.execute_script(
+            """
+            const { left, top, bottom } = arguments[0].getBoundingClientRect();
+            return [top + 1, bottom - 1].every((y) =>
+                arguments[0].contains(document.elementFromPoint(left + 2, y)));
+            """,
+            element,
+        )
+
+    def filter(self, text, table=0):
+        box = self.driver.find_elements("css selector", ".filter input")[table]
+        box.send_keys(Keys.CONTROL, "a")
+        box.send_keys(Keys.BACKSPACE, text)
+
+    def press(self, *keys, holding=None):
+        actions = ActionChains(self.driver)
+        if holding is None:
+            actions.send_keys(*keys).perform()
+        else:
+            actions.key_down(holding).send_keys(*keys).key_up(holding).perform()

@@ -1,27 +1,80 @@
+import base64
+import gzip
 import json
 import re
-import shutil
+from html import unescape
+from typing import NamedTuple
 
 import builders
 import pytest
 
 from warehouse import Warehouse
 
+TRIAD = "1a0j_A: HIS 57 A, ASP 102 A, SER 195 A"
+
+
+class Rows(NamedTuple):
+    listed: list  # each row's texts, by heading
+    cards: list
+    scenes: dict  # by row
+
+
+class Written:
+    """A page's words, and the data of its tables."""
+
+    def __init__(self, path):
+        self.html = path.read_text(encoding="utf-8")
+        body = re.sub(r"(?s)<(script|style)\b.*?</\1>", "", self.html)
+        self.text = " ".join(unescape(re.sub("<[^>]*>", "", body)).split())
+        self.title = unescape(re.search("<h1>(.*?)</h1>", body)[1])
+        found = re.findall(
+            r'(?s)"text/plain">(.*?)</script>.*?<table aria-label="(.*?)"', self.html
+        )
+        self.tables = {name: self._rows(data) for data, name in found}
+
+    @staticmethod
+    def _rows(data):
+        table = json.loads(gzip.decompress(base64.b64decode(data)))
+
+        def texts(places):
+            columns = [table["columns"][place] for place in places]
+            return [
+                {c["heading"]: c["texts"][c["codes"][row]] for c in columns if c["codes"][row] >= 0}
+                for row in range(table["rowCount"])
+            ]
+
+        scenes = {int(row): scene for row, scene in table["scenes"].items()}
+        return Rows(texts(range(table["listedCount"])), texts(table["card"]), scenes)
+
 
 @pytest.fixture(scope="session")
-def demo_page(demo, tmp_path_factory):
-    return demo.report(tmp_path_factory.mktemp("report") / "demo.html")
+def read():
+    return Written
 
 
 @pytest.fixture(scope="session")
-def scenes_of():
-    """What a page hands to its 3D view."""
+def pages(demo, tmp_path_factory):
+    """The path of each kind of page of the demo's store, which is written when first asked for."""
+    folder = tmp_path_factory.mktemp("pages")
+    other = builders.STRUCTURES / "1a8o.pdb.gz"
+    writers = {
+        "store": demo.report,
+        "enzyme": lambda path: demo.scan("4zhl", report=path),
+        "mutant": lambda path: demo.scan("1mza_A", report=path),
+        "nothing": lambda path: demo.scan(other, report=path),
+        "batch": lambda path: demo.scan("4zhl", "1mza_A", "7ddo", "1ldm_A", other, report=path),
+        "search": lambda path: demo.search(TRIAD, report=path),
+        "check": lambda path: demo.check(TRIAD, "4zhl", "1mza_A", "1npm_A", report=path),
+        "predict": lambda path: demo.predict("P00722", "4zhl", "1mza_A", report=path),
+    }
 
-    def read(path):
-        found = re.search(r'id="scenes">(.*?)</script>', path.read_text(encoding="utf-8"))
-        return json.loads(found[1])
+    def page(kind):
+        if not (path := folder / f"{kind}.html").exists():
+            writers[kind](path)
+        return path
 
-    return read
+    page.kinds = list(writers)
+    return page
 
 
 @pytest.fixture(scope="session")
@@ -51,34 +104,3 @@ def odd_store(tmp_path_factory, odd_text):
     warehouse.ingest_templates(table)
     warehouse.build("candidates")
     return warehouse
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("no chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        software_webgl = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
-        yield playwright.chromium.launch(executable_path=chromium, args=software_webgl)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file offline. The test fails if the page logs an error or asks for anything."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True)
-    context.set_default_timeout(120_000)
-    problems = []
-
-    def open_page(path, script=""):
-        page, address = context.new_page(), path.as_uri()
-        page.add_init_script(script)
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("request", lambda request: request.url != address and problems.append(request.url))
-        page.goto(address)
-        return page
-
-    open_page.problems = problems
-    yield open_page
-    context.close()
-    assert problems == []

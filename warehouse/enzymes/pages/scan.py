@@ -40,7 +40,8 @@ def write_scan_page(path: Path, scanned: Scanned, rows: pl.DataFrame) -> None:
         title, findings = _of_many(found, list(scanned.titles))
     sections = _answers(scanned, rows)
     if found["structure_id"].n_unique() < len(scanned.titles):
-        sections.append(Section("Where nothing was found", "", [_advice(scanned)]))
+        heading = "What to try next" + " where nothing was found" * bool(len(found))
+        sections.append(Section(heading, "", [_advice(scanned)]))
     sections.append(Section("How it was scanned", "", [_method(scanned)]))
     warnings = failure_notices(scanned.failures)
     if scanned.doubtful:
@@ -84,25 +85,22 @@ def _of_one(found: pl.DataFrame) -> tuple[str, list[str]]:
             "No site is confident, and no enzyme can be named. That does not rule one out: it may "
             "be of a kind that neither the library nor the reference has."
         ]
-    found = with_answers(found)
-    names = found["answer"].unique(maintain_order=True).to_list()
+    named = with_answers(found).drop_nulls("ec").unique("ec", keep="first", maintain_order=True)
     states = [state for state in STATES if state in found["site_state"]]
-    title = some(names, 3)
-    if states:
-        sites = found["site_state"].count()
-        title += f", with {'an ' * (sites == 1)}{some(states)} {plural(sites, 'site')}"
+    count = found["site_state"].count()
+    sites = f"{'an ' * (count == 1)}{some(states)} {plural(count, 'site')}"
+    title = some(named["answer"].to_list(), 3) + f", with {sites}" * bool(states)
+    if named.is_empty():
+        title = f"{capitalised(sites if states else 'a site')}, of no enzyme that can be named"
     sentences = [
-        f"{name}: " * (len(names) > 1) + f"EC {number}, {percent(sure)} sure."
-        for name, number, sure in found.drop_nulls("ec")
-        .unique("ec", keep="first", maintain_order=True)
-        .select("answer", "ec", "ec_probability")
-        .rows()
+        f"{name}: " * (len(named) > 1) + f"EC {number}, {percent(sure)} sure."
+        for name, number, sure in named.select("answer", "ec", "ec_probability").rows()
     ]
     if changes := found["changes"].drop_nulls().unique(maintain_order=True).to_list():
         sentences.append(f"{capitalised(some(changes, 2))}.")
     if "altered" in states:
-        sentences.append("It may be inactive.")
-    if not states:
+        sentences.append("An altered site may be inactive.")
+    if found["residues"].is_null().all():
         sentences.append("Where its site lies is not known.")
     return title, [" ".join(sentences)] if sentences else []
 
@@ -122,7 +120,8 @@ def _of_many(found: pl.DataFrame, inputs: Sequence[str]) -> tuple[str, list[str]
     if len(found):
         false = (1 - found["probability"]).sum()
         findings.append(f"Expected number of false hits: {false:.1f}, of {len(found):,}.")
-    return f"Enzymes found in {len(answered):,} of {len(inputs):,} inputs", findings
+    named = found.drop_nulls("ec")["structure_id"].n_unique()
+    return f"Enzymes named in {named:,} of {len(inputs):,} inputs", findings
 
 
 def _advice(scanned: Scanned) -> Terms:

@@ -132,9 +132,9 @@ def _roles(roles: str, residues: str) -> Pairs:
 
 
 def _evidence(kind: str, probability: float, residues: str | None, is_confident: bool) -> str:
-    what = "a catalytic site" if residues else "such an enzyme"
+    what = "these residues are the site" if residues else "it is such an enzyme"
     doubt = "" if is_confident else " This is not confident."
-    return f"{_EVIDENCE[kind]} It is {percent(probability)} likely to be {what}.{doubt}"
+    return f"{_EVIDENCE[kind]} It is {percent(probability)} likely that {what}.{doubt}"
 
 
 def _relative(homologue: str, share: float) -> str:

@@ -54,13 +54,12 @@ def write_predict_page(path: Path, rows: pl.DataFrame, labels: int, warnings: li
             Section("Each one", "", [states]),
         ]
     terms = {
-        "Known states": "A curated or observed state goes before a prediction, and needs the very "
-        "same sequence.",
+        "Known states": "A curated or observed state goes before a prediction.",
         "The model": f"It learned from {counted(labels, 'labelled sequence')}, and weighs the "
         "states of an input's relatives with its composition. Without one it is seldom sure.",
     }
     sections.append(Section("How it was predicted", "", [Terms("", terms)]))
-    notices = [Notice(f"{capitalised(text.replace('`', ''))}.") for text in warnings]
+    notices = [Notice(*capitalised(text).split("`")[:2]) for text in warnings]
     write_page(path, Page(title, subject, findings, sections, notices))
 
 

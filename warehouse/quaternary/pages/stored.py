@@ -9,7 +9,7 @@ from warehouse.sql import Session
 
 COUNTED = (PROTEINS,)
 
-_ORDER = "confidence desc, accession"
+_ORDER = "basis = 'predicted', confidence desc, accession"
 _STATES = f"""
     select
         accession, name, organism, state, basis, confidence, curated_state, observed_state,
@@ -34,7 +34,7 @@ def _states(session: Session) -> list[Block]:
         return [Missing("States", reason, commands)]
     states = Table(
         "Assemblies",
-        "One row per protein, from `protein_states`, the surest first.",
+        "One row per protein, from `protein_states`: the known states first, and the surest.",
         rows,
         (table.PROTEIN, *table.ANSWER, table.NAME, _ORGANISM),
         (table.PROTEIN, table.NAME, _ORGANISM, *table.ANSWER, *table.SIDES),

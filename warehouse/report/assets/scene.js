@@ -15,6 +15,7 @@ const HEAVIEST = [190, 50, 0];
 const LABEL_STYLE = {
   fontSize: 13,
   alignment: "topCenter",
+  screenOffset: { x: 0, y: -8 },
   backgroundColor: "white",
   backgroundOpacity: 0.8,
   inFront: true,
@@ -86,7 +87,7 @@ function addTemplate(viewer, scene) {
 function drawScene(viewer, scene) {
   viewer.clear();
   if (scene.backbone.length) {
-    const cartoon = { color: COLOURS.backbone, opacity: 0.55, thickness: 0.2 };
+    const cartoon = { color: COLOURS.backbone, opacity: 0.45, thickness: 0.2 };
     viewer.addModel(backboneText(scene.backbone), "pdb").setStyle({}, { cartoon });
   }
   const parts = Object.keys(LABEL_COLOURS).filter((part) => scene[part].length);

@@ -4,6 +4,8 @@
 const ROWS_AT_ONCE = 60;
 const LONG_TEXT = 24; // characters
 
+var tables = [];
+
 class Table {
   constructor(root, data) {
     Object.assign(this, { root, data });
@@ -39,10 +41,6 @@ class Table {
       event.preventDefault();
       this.pick(next);
     });
-    // A browser scrolls only to what is out of sight, and not to what a heading covers.
-    this.body.addEventListener("focusin", ({ target }) => {
-      if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest" });
-    });
   }
 
   sortBy(heading) {
@@ -57,14 +55,35 @@ class Table {
 
   // The card follows the first row, so that typing an id is enough to read its answer.
   refresh() {
-    this.rows = filtered(this.ordered, this.columns, this.input.value);
+    this.rows = this.matching(this.input.value);
     this.root.querySelector("[role=status]").textContent = this.count();
+    this.root.querySelector(".elsewhere").replaceChildren(...(this.rows.length ? [] : this.offers()));
     this.body.replaceChildren();
     this.scroller.scrollTop = 0;
     this.drawMore();
     if (!this.card) return;
     this.card.hidden = !this.rows.length;
     if (this.rows.length) this.choose(this.body.rows[0]);
+  }
+
+  matching(filter) {
+    return filtered(this.ordered, this.columns, filter);
+  }
+
+  // A reader cannot know which of a page's tables has the id that they look for.
+  offers() {
+    const filter = this.input.value;
+    return tables.flatMap((other) => {
+      const count = other !== this && other.card ? other.matching(filter).length : 0;
+      const name = other.scroller.querySelector("table").getAttribute("aria-label");
+      const onclick = () => {
+        other.input.value = filter;
+        other.refresh();
+        other.input.focus({ preventScroll: true });
+        other.root.scrollIntoView();
+      };
+      return count ? [element("button", { onclick }, `${name} has ${count.toLocaleString("en")}`)] : [];
+    });
   }
 
   count() {
@@ -116,7 +135,10 @@ class Table {
   }
 }
 
-const tables = [];
+// A browser scrolls only to what is out of sight, and not to what a sticky bar covers.
+addEventListener("keyup", ({ key, target }) => {
+  if (key === "Tab" && !target.closest("nav")) target.scrollIntoView({ block: "nearest" });
+});
 
 (async () => {
   for (const root of document.querySelectorAll(".table")) {

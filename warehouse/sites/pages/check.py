@@ -8,7 +8,7 @@ import polars as pl
 
 from warehouse.ingest.loading.targets import Target
 from warehouse.report.page import write_page
-from warehouse.report.parts import Block, Column, Page, Section, Table, Tallies, Terms, tally
+from warehouse.report.parts import Column, Page, Section, Table, Tallies, Terms, tally
 from warehouse.report.wording import capitalised, counted, hundredths, plural
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.pages import columns
@@ -50,18 +50,18 @@ def write_check_page(path: Path, checked: Checked, rows: pl.DataFrame) -> None:
         .otherwise(pl.lit("fails")),
     )
     size = pl.col("residue_indexes").list.len().cast(int)
-    rows = rows.sort(~pl.col("passes"), -size, "rmsd", "structure_id", nulls_last=True)
+    order = [~pl.col("passes"), pl.col("verdict") == NOT_CHECKED, -size, "rmsd", "structure_id"]
+    rows = rows.sort(order, nulls_last=True)
     scenes = make_scenes(checked.snapshot, checked.targets, checked.versions, rows)
     caption = (
         "A structure that fails shows its nearest miss. Where the motif is absent, that is a "
         "chance fit somewhere else."
     )
     table = Table("Structures", caption * (not rows["passes"].all()), rows, _LISTED, _CARD, scenes)
-    blocks: list[Block] = [_tallies(rows), table] if len(rows) > 1 else [table]
-    sections = [
-        Section("Verdicts", "", blocks),
-        Section("How it was checked", "", [_limits(checked.motif)]),
-    ]
+    sections = [Section("The evidence", "", [table])]
+    if len(rows) > 1:
+        sections = [Section("Summary", "", [_tallies(rows)]), Section("Each one", "", [table])]
+    sections.append(Section("How it was checked", "", [_limits(checked.motif)]))
     findings = [*_cause(rows), *motif_origin(checked.motif)]
     write_page(
         path, Page(_title(rows), f"Check for {motif_name(checked.motif)}", findings, sections)
@@ -85,7 +85,7 @@ def _cause(rows: pl.DataFrame) -> list[str]:
 
 def _tallies(rows: pl.DataFrame) -> Tallies:
     reasons = rows.filter(verdict="fails")["reason"].str.replace(r" is [\d.]+ Å.*", " is off")
-    why = tally(map(columns.spelled, reasons))
+    why = tally(columns.spelled(part) for reason in reasons for part in reason.split("; "))
     return Tallies({"Verdicts": tally(rows["verdict"]), "Why they fail": why})
 
 

@@ -10,7 +10,7 @@ from warehouse.report.wording import chance, hundredths, whole
 ITSELF = 0.005  # Å; as an RMSD, only the atoms that a template was cut from come so close
 
 _WILDCARD = re.compile(r"\b(ANY|PTM)(?= -?\d)")
-_WILDCARDS = {"ANY": "main chain of", "PTM": "modified residue"}
+_WILDCARDS = {"ANY": "any residue at", "PTM": "a modified residue at"}
 
 
 def spelled(text: str) -> str:

@@ -19,6 +19,7 @@ from warehouse.report.parts import (
     Table,
     Terms,
     failure_notices,
+    tally,
 )
 from warehouse.report.wording import counted, magnitude, plural
 from warehouse.sites.pages import columns, plots
@@ -48,8 +49,8 @@ _PROTEIN = (
 )
 _SCORES = (columns.PROBABILITY, columns.PLDDT, *columns.LEARNED)
 _LISTED = (
-    *(columns.STRUCTURE, _RANK, _EVALUE, columns.RMSD, _MISSING, _NOTE, columns.TITLE),
-    *(columns.RESIDUES, _FOLD, *_PROTEIN, *_SCORES),
+    *(columns.STRUCTURE, _RANK, _EVALUE, columns.RMSD, _FOLD, _MISSING, _NOTE, columns.TITLE),
+    *(columns.RESIDUES, *_PROTEIN, *_SCORES),
 )
 _CARD = (
     *(columns.STRUCTURE, columns.TITLE, _NOTE, columns.RESIDUES, _MISSING, _EVALUE, columns.RMSD),
@@ -103,12 +104,9 @@ def _findings(rows: pl.DataFrame, total: int) -> list[str]:
         count, other = len(strong), "other " * (len(others) < len(rows))
         said = f"{counted(count, f'{other}match', f'{other}matches')} {plural(count, 'is', 'are')}"
         said = said if count else f"No {other}match is"
-        folds = strong["fold"].drop_nulls().n_unique()
-        sentences.append(
-            f"{said} too close for chance, with an E-value of {SIGNIFICANT} or less"
-            + f"; those of known fold have {counted(folds, 'fold')}" * bool(folds)
-            + "."
-        )
+        sentences.append(f"{said} too close for chance, with an E-value of {SIGNIFICANT} or less.")
+        for fold, count in list(tally(strong["fold"]).items())[:1]:
+            sentences.append(f"Of those, {count:,} {plural(count, 'has', 'have')} the fold {fold}.")
     return [" ".join(sentences)]
 
 

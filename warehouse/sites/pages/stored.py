@@ -90,7 +90,7 @@ def _sites(session: Session) -> Block:
         commands = ["warehouse ingest structures PATH", "warehouse ingest templates PATH"]
         return Missing("Matches", "No template has a match yet.", [*commands, accuracy.BUILD])
     return Table(
-        "Template matches",
+        "Matches",
         "One row per physical site, however unlikely, from `predicted_sites`. The confident ones "
         "come first, by probability.",
         rows,

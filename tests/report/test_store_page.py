@@ -1,25 +1,28 @@
-"""What the page holds, and how it is written."""
+"""What the page of a store holds, and how a page is written."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
+from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import builders
-import gemmi
 import numpy as np
 import polars as pl
 import pytest
 from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
 
-from warehouse import BatchError, InputError, Warehouse
-from warehouse.quaternary import figures as quaternary
-from warehouse.report import calibration
-from warehouse.sites import figures as site_figures
+from warehouse import InputError, Warehouse
+from warehouse.quaternary.pages import accuracy as quaternary
+from warehouse.report import calibration, parts
+from warehouse.sites.pages import accuracy as site_figures
+from warehouse.sites.pages import findings
 from warehouse.sites.ranker.network import shipped_ranker
-from warehouse.sites.search import page as matches
+from warehouse.sites.search.superposed import MAX_MATCHES
 
 pytestmark = pytest.mark.xdist_group("report")
 
@@ -32,12 +35,89 @@ def figure(html, title):
     return next(part for part in html.split("<figure>")[1:] if f"<h3>{title}</h3>" in part)
 
 
-def positions(atoms):
-    return np.array([position for _, position, _ in atoms])
+def test_every_row_of_the_three_views_is_on_the_page(demo, pages, read):
+    tables = read(pages("store")).tables
+    for name, headings, query in (
+        (
+            "Enzymes",
+            ["Input", "EC", "Site"],
+            "structure_id, ec, site_state from enzyme_predictions",
+        ),
+        ("Matches", ["Structure", "Residues"], "structure_id, residues from predicted_sites"),
+        (
+            "Assemblies",
+            ["Protein", "State", "Basis"],
+            "accession, state, basis from protein_states",
+        ),
+    ):
+        shown = Counter(tuple(map(row.get, headings)) for row in tables[name].listed)
+        assert shown == Counter(demo.sql(f"select {query}").rows())
 
 
-def test_the_figures_show_the_views_numbers(demo, demo_page):
-    html = text_of(demo_page)
+def test_the_given_query_returns_the_rows_that_are_left_out(
+    demo, pages, read, tmp_path, monkeypatch
+):
+    whole = read(pages("store")).tables
+    monkeypatch.setattr(parts, "MAX_ROWS", 40)
+    page = read(demo.report(tmp_path / "page.html"))
+    commands = re.findall(
+        r'first 40 of [\d,]+ rows. For the others, run (warehouse sql ".*?")', page.text
+    )
+    for command, name in zip(commands, ("Enzymes", "Matches", "Assemblies"), strict=True):
+        shown, rest = page.tables[name].listed, demo.sql(shlex.split(command)[2])
+        ids = [next(iter(row.values())) for row in whole[name].listed]
+        assert [next(iter(row.values())) for row in shown] + rest[:, 0].to_list() == ids
+
+
+def test_a_match_is_judged_by_both_its_prediction_and_its_annotation(demo, pages, read):
+    said = {(True, True): "rightly found", (False, False): "rightly rejected"}
+    said |= {(True, False): "missed", (False, True): "not annotated"}
+    query = "select is_positive, is_confident from predicted_sites join candidate_labels using (candidate_id)"
+    expected = Counter(map(said.get, demo.sql(query).rows()))
+    rows = read(pages("store")).tables["Matches"].listed
+    assert Counter(row.get("By annotation") for row in rows) == expected
+    assert expected["rightly rejected"] > 100
+
+
+def test_sentences_name_the_best_methods_and_what_the_baseline_means(demo, pages, read):
+    text = read(pages("store")).text
+    (best, area), (second, next_area) = demo.sql(
+        "select method, roc from site_summary where analysis = 'single' and split_kind = 'grouped' "
+        "and method != 'recommended' order by roc desc limit 2"
+    ).rows()
+    assert f"is {best}: ROC area {area:.3f}. It is {area - next_area:.3f} ahead of {second}" in text
+    assert "Plain sequence alignment ties or beats the recommended probability in all 4" in text
+    (best, mcc), (second, next_mcc) = demo.sql(
+        "select model || ' ' || feature_set, mcc from quaternary_summary where task = 'dimer' "
+        "and split_kind = 'grouped' order by mcc desc limit 2"
+    ).rows()
+    assert (
+        f"{best} is best, with an MCC of {mcc:.3f}: {mcc - next_mcc:.3f} ahead of {second}" in text
+    )
+
+
+def test_a_lead_over_alignment_is_told_with_its_significance():
+    rows = pl.DataFrame(
+        {"difference": [0.04, 0.01, 0.0, -0.2], "p_value": [0.01, None, None, 0.01]}
+    )
+    names = {"test_set": "unseen", "method": "recommended", "other_method": "ALIGNMENT"}
+    (text,) = findings.against_alignment(
+        rows.with_columns(**{k: pl.lit(v) for k, v in names.items()})
+    )
+    assert "in 2 of 4 comparisons, and by more than chance explains in 1." in text
+
+
+def test_every_name_of_a_method_is_spelled_out(demo, pages, read):
+    names = demo.sql(
+        "select method from site_summary union select model || ' ' || feature_set from quaternary_summary"
+    )
+    terms = " ".join(re.findall("<dt>.*?</dd>", read(pages("store")).html))
+    words = {word for name in names["method"] for word in re.split("[ -]", name)}
+    assert {"HOM", "NISK", "PINTS", "UMD"} < words <= set(re.findall(r"\w+", terms))
+
+
+def test_the_figures_show_the_views_numbers(demo, pages):
+    html = text_of(pages("store"))
     for title, query in {
         "One template against many structures": "select method, sensitivity from site_summary "
         "where analysis = 'single'",
@@ -70,36 +150,54 @@ def test_the_sweep_and_the_screen_set_the_fair_figure_apart(demo):
     with demo.session() as session:
         for view in ("lag_sweep", "scale_screen"):
             session.execute(f"create or replace view {view} as {rows}")
-        section = list(quaternary.sections(session))[1]
+        section = next(quaternary.sections(session))
     sweep, screen, scales = section.blocks[-3:]
     assert sweep.title == "The m sweep: A" and "grouped, chosen in training" in sweep.svg
     assert set(re.findall("<title>(.*?)</title>", screen.svg)) == {"A: 0.600", "B: 0.700"}
     assert scales.rows.rows() == [("B", 0.7, 0.7), ("A", 0.6, 0.6)]
 
 
-def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, demo_page, scenes_of):
-    scenes = scenes_of(demo_page)
+def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, pages, read):
+    matches = read(pages("store")).tables["Matches"]
     expected = demo.sql(
         """
         select sites.*, deviations, weights
         from predicted_sites as sites
         join candidates using (candidate_id)
-        join templates on sites.template_id = templates.template_id
         left join (
             select template_id, list(weight order by atom_number) as weights
             from atom_weights group by all
         ) as learned on sites.template_id = learned.template_id
-        where sites.structure_id != source_structure_id
-        order by is_confident desc, sites.probability desc, sites.rmsd, candidate_id
+        order by is_confident desc, sites.rmsd < 0.005, sites.probability desc, sites.rmsd, candidate_id
         """
     )
-    assert len(scenes) == matches.MAX_MATCHES < len(expected)
-    assert f"Only the first {len(scenes)} have a 3D view" in text_of(demo_page)
-    for scene, row in zip(scenes, expected.to_dicts(), strict=False):
-        assert (scene["structure"], scene["residues"]) == (row["structure_id"], row["residues"])
+    assert len(matches.scenes) == MAX_MATCHES < len(expected)
+    for place, row in enumerate(expected.head(MAX_MATCHES).to_dicts()):
+        scene, card = matches.scenes[place], matches.cards[place]
+        assert (card["Structure"], card["Residues"]) == (row["structure_id"], row["residues"])
         assert scene["weights"] == pytest.approx(row["weights"], abs=1e-4)
-        assert scene["deviations"] == pytest.approx(row["deviations"], abs=0.006)
-        assert {text for text, _ in scene["labels"]} == set(row["residues"].split(", "))
+        assert [float(gap) for *_, gap in scene["fit"]] == pytest.approx(
+            row["deviations"], abs=0.006
+        )
+        assert {text for text, *_ in scene["labels"]} == set(row["residues"].split(", "))
+
+
+def test_the_stores_enzymes_are_drawn_as_a_scan_draws_them(pages, read):
+    stored = read(pages("store")).tables["Enzymes"]
+    places = {row["Input"]: place for place, row in enumerate(stored.listed)}
+    for name, kind in (("1mza_A", "mutant"), ("pdb_00004zhl", "enzyme")):
+        assert stored.scenes[places[name]] == read(pages(kind)).tables["Enzymes"].scenes[0]
+
+
+def test_a_structure_that_has_shrunk_since_the_build_breaks_nothing(demo, read, tmp_path):
+    changed = Warehouse(shutil.copytree(demo.store.root, tmp_path / "copy"), jobs=1)
+    changed.ingest_structures(
+        builders.write(builders.triad(), tmp_path / "1a0j_A.pdb"), replace=True
+    )
+    page = read(changed.report(tmp_path / "page.html"))
+    assert "out of date" in page.text
+    for table in (page.tables["Enzymes"], page.tables["Matches"]):
+        assert all("1a0j_A" not in table.listed[row].values() for row in table.scenes)
 
 
 def test_site_calibration_leaves_out_what_the_ranker_or_the_template_has_seen(demo, monkeypatch):
@@ -165,50 +263,6 @@ def test_stale_results_are_flagged(odd_store, tmp_path):
     assert "out of date. Run <code>warehouse build candidates</code>" in html
 
 
-def test_search_reports_its_hits_in_its_own_order(demo, run, tmp_path, scenes_of, monkeypatch):
-    monkeypatch.setattr(matches, "MAX_ROWS", 3)
-    monkeypatch.setattr(matches, "MAX_MATCHES", 2)
-    page, options = tmp_path / "hits.html", ["--rank-by", "wmd", "--top", 5, "--format", "csv"]
-    result = run(
-        "search", "trypsin_triad", *options, "-j", 1, "--report", page, store=demo.store.root
-    )
-    rows = pl.read_csv(result.stdout.encode())
-    assert [scene["structure"] for scene in scenes_of(page)] == rows["structure_id"][:2].to_list()
-    assert "The first 3 of 5 rows" in text_of(page)
-
-
-def test_scan_reports_the_good_files_and_names_the_bad(odd_store, tmp_path, scenes_of):
-    (bad := tmp_path / "<b>`bad`.pdb").write_text("nothing")
-    moved = builders.triad()
-    builders.move_at_random(moved, seed=1)
-    with pytest.raises(BatchError):
-        good = builders.write(moved, tmp_path / "moved.cif")
-        odd_store.scan(bad, good, top=1, report=tmp_path / "page.html")
-    (scene,) = scenes_of(tmp_path / "page.html")
-    gaps = positions(scene["templateAtoms"])[:, None] - positions(scene["siteAtoms"])
-    assert np.linalg.norm(gaps, axis=2).min(axis=1).max() < 0.02
-    assert scene["weights"] is None and scene["backbone"] == []
-    assert "&lt;b&gt;`bad`.pdb" in text_of(tmp_path / "page.html")
-
-
-def test_a_scene_has_only_the_matched_conformer(odd_store, tmp_path, scenes_of):
-    structure = builders.triad()
-    atom_count, serine = structure[0].count_atom_sites(), structure[0][0][2]
-    oxygen = serine["OG"][0]
-    oxygen.altloc, other = "B", oxygen.clone()
-    other.altloc, other.pos = "A", other.pos + gemmi.Position(1.5, 0, 0)
-    serine.add_atom(other, 0)
-    odd_store.scan(builders.write(structure, tmp_path / "two.cif"), top=1, report=tmp_path / "page")
-    (scene,) = scenes_of(tmp_path / "page")
-    assert len(scene["siteAtoms"]) == atom_count
-    assert np.linalg.norm(positions(scene["siteAtoms"]) - other.pos.tolist(), axis=1).min() > 0.5
-
-
-def test_a_scan_without_hits_says_so(odd_store, tmp_path):
-    odd_store.scan(builders.STRUCTURES / "1a8o.pdb.gz", report=tmp_path / "page.html")
-    assert "No match was found" in text_of(tmp_path / "page.html")
-
-
 def test_a_failed_run_leaves_the_old_file(warehouse, tmp_path, monkeypatch):
     (page := tmp_path / "page.html").write_text("old")
 
@@ -223,8 +277,13 @@ def test_a_failed_run_leaves_the_old_file(warehouse, tmp_path, monkeypatch):
 
 
 def test_a_bad_destination_is_refused_before_the_search(odd_store, tmp_path):
-    with pytest.raises(InputError, match="its folder does not exist"):
-        odd_store.scan("no such structure", report=tmp_path / "nowhere" / "page.html")
+    for command in (
+        odd_store.scan,
+        odd_store.predict,
+        partial(odd_store.check, "1a0j_A: A57, A195"),
+    ):
+        with pytest.raises(InputError, match="its folder does not exist"):
+            command("no such structure", report=tmp_path / "nowhere" / "page.html")
     with pytest.raises(InputError, match="it is a folder"):
         odd_store.report(tmp_path)
 
