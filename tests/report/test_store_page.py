@@ -72,7 +72,10 @@ def test_the_given_query_returns_the_rows_that_are_left_out(
 def test_a_match_is_judged_by_both_its_prediction_and_its_annotation(demo, pages, read):
     said = {(True, True): "rightly found", (False, False): "rightly rejected"}
     said |= {(True, False): "missed", (False, True): "not annotated"}
-    query = "select is_positive, is_confident from predicted_sites join candidate_labels using (candidate_id)"
+    query = """
+        select is_positive, is_confident
+        from predicted_sites join candidate_labels using (candidate_id)
+    """
     expected = Counter(map(said.get, demo.sql(query).rows()))
     rows = read(pages("store")).tables["Matches"].listed
     assert Counter(row.get("By annotation") for row in rows) == expected
@@ -109,7 +112,8 @@ def test_a_lead_over_alignment_is_told_with_its_significance():
 
 def test_every_name_of_a_method_is_spelled_out(demo, pages, read):
     names = demo.sql(
-        "select method from site_summary union select model || ' ' || feature_set from quaternary_summary"
+        "select method from site_summary "
+        "union select model || ' ' || feature_set from quaternary_summary"
     )
     terms = " ".join(re.findall("<dt>.*?</dd>", read(pages("store")).html))
     words = {word for name in names["method"] for word in re.split("[ -]", name)}
@@ -168,7 +172,8 @@ def test_scenes_are_the_top_sites_with_their_weights_and_deviations(demo, pages,
             select template_id, list(weight order by atom_number) as weights
             from atom_weights group by all
         ) as learned on sites.template_id = learned.template_id
-        order by is_confident desc, sites.rmsd < 0.005, sites.probability desc, sites.rmsd, candidate_id
+        order by is_confident desc, sites.rmsd < 0.005, sites.probability desc, sites.rmsd,
+            candidate_id
         """
     )
     assert len(matches.scenes) == MAX_MATCHES < len(expected)

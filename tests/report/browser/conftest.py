@@ -1,4 +1,4 @@
-"""Every test here runs in each browser, offline. It fails if a page logs an error or asks for anything."""
+"""Each test runs in both browsers, offline, and fails if a page logs an error or fetches."""
 
 import browsers
 import pytest
