@@ -67,7 +67,7 @@ def main(work: Path, fasta: Path) -> None:
     proteome = sequences_in(data_folder() / PROTEOME)
     queries = write_fasta(work / "proteome.fa", dict(proteome.rows()))
     warehouse, built = large_store(work, fasta, proteome)
-    folder = REFERENCE_STEP.index_folder(warehouse.store.snapshot(), warehouse.store.settings())
+    folder = REFERENCE_STEP.index(warehouse.store.snapshot(), warehouse.store.settings()).local()
     size = sum(path.stat().st_size for path in folder.iterdir())
     print(f"`build enzymes` took {built.seconds:.0f} s and {built.peak_gb:.2f} GB.")
     print(f"The index has {size / 1e9:.2f} GB.")

@@ -5,6 +5,7 @@ from pathlib import Path
 from warehouse.sql import connect
 from warehouse.sql.guide import describe_table, list_tables
 from warehouse.store import Snapshot
+from warehouse.store.storage import Folder
 from warehouse.subjects import MAIN_TABLES, SCHEMA
 
 _OPENING = """# Tables and views
@@ -16,7 +17,7 @@ main ones, which are in bold, it also says what each column means. Names in the 
 
 def data_dictionary() -> str:
     lines = [_OPENING]
-    with connect(Snapshot(Path(), schema=SCHEMA)) as session:
+    with connect(Snapshot(Folder("."), schema=SCHEMA)) as session:
         for (topic,), rows in list_tables(session, None).group_by("topic", maintain_order=True):
             lines += ["", f"## {topic}", "", "| Name | Rows | Columns |", "|---|---|---|"]
             for _, name, grain in rows.iter_rows():

@@ -11,6 +11,7 @@ import msgspec
 import pytest
 
 from warehouse.store.settings import Settings, read_settings
+from warehouse.store.storage import open_storage
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,7 +58,7 @@ def test_python_examples(checkout, page):
 def test_the_documented_defaults(tmp_path):
     (path := tmp_path / "warehouse.toml").write_text(blocks("docs/reference.md", "toml")[0])
     assert tomllib.loads(path.read_text()) == msgspec.to_builtins(Settings())
-    assert read_settings(path) == Settings()
+    assert read_settings(open_storage(tmp_path)) == Settings()
 
 
 def test_links():

@@ -19,6 +19,7 @@ from warehouse.build.step import Step
 from warehouse.sql import Session, connect
 from warehouse.sql.connection import OFFLINE, Parameters
 from warehouse.store import Snapshot, Store, Writer
+from warehouse.store.storage import open_storage
 from warehouse.subjects import MAIN_TABLES, REPORTED, SCHEMA, STEPS
 from warehouse.upkeep import access
 from warehouse.upkeep.unbuilt import warn_of_unbuilt
@@ -67,8 +68,8 @@ class Warehouse:
     Parameters
     ----------
     store
-        The store's folder; else `$WAREHOUSE_STORE`, else `./warehouse-store`. The first ingest
-        creates it.
+        The store's folder, or `s3://BUCKET/PATH`; else `$WAREHOUSE_STORE`, else
+        `./warehouse-store`. The first ingest creates it.
     jobs
         The number of worker processes; by default, one per core.
     scheduler
@@ -88,11 +89,11 @@ class Warehouse:
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
-        root = Path(store or os.environ.get("WAREHOUSE_STORE") or "warehouse-store")
-        self.store, self.jobs, self.scheduler = Store(root, SCHEMA), jobs, scheduler
+        storage = open_storage(store or os.environ.get("WAREHOUSE_STORE") or "warehouse-store")
+        self.store, self.jobs, self.scheduler = Store(storage, SCHEMA), jobs, scheduler
 
     def __repr__(self) -> str:
-        return f"Warehouse({str(self.store.root)!r})"
+        return f"Warehouse({self.store.storage.address!r})"
 
     # Predictions on demand, which change nothing in the store
 
@@ -526,7 +527,7 @@ class Warehouse:
     def _writing(self, operation: str) -> Iterator[Writer]:
         with (
             access.writing(self.store, operation) as writer,
-            cluster.on_cluster(self.scheduler, self.store.root)
+            cluster.on_cluster(self.scheduler, self.store.storage)
             if self.scheduler
             else nullcontext(),
         ):

@@ -135,9 +135,9 @@ def test_the_index_is_a_cache(warehouse, curated, fasta, ingest_reference):
 
     ingest_reference(curated[LYSOZYME])
     warehouse.build("enzymes")
-    (folder.parent / "draft-of-a-killed-build").mkdir()
+    (draft := warehouse.store.root / "drafts" / "of-a-killed-build").mkdir()
     warehouse.vacuum()
-    assert len(indexes(warehouse)) == 1 and not folder.exists()
+    assert len(indexes(warehouse)) == 1 and not folder.exists() and not draft.exists()
     assert warehouse.scan(path)["ec"].item() == "3.4.21.4"
 
 

@@ -24,7 +24,8 @@ from warehouse.ingest.loading.targets import read_stored
 from warehouse.sites.matching.ranking import of_templates, ranked
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.tables import SITE_PROBABILITIES
-from warehouse.store.indexes import keep_index
+from warehouse.store.indexes import Index
+from warehouse.store.storage import open_storage
 
 NOMENCLATURE = Nomenclature()
 
@@ -87,8 +88,10 @@ class Corpus:
             sites = [row for row in stored_sites(snapshot) if has_chains and row[0] not in unlisted]
             index_curated(snapshot, folder, listed.to_arrow(), sites)
 
-        keep_index(folder := self.work / "references" / f"{name}-{REFERENCE_STEP.version}", write)
-        return Reference(folder)
+        index = Index(open_storage(self.work), f"{name}-{REFERENCE_STEP.version}")
+        if not index.is_whole():
+            index.keep(write)
+        return Reference(index.local())
 
 
 def searched_store(folder: Path, structures: Path) -> Warehouse:

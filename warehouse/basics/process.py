@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import os
 
 from warehouse.basics.errors import WarehouseError
 from warehouse.basics.lazy import lazily
@@ -31,3 +32,8 @@ def tune_own_process() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 2**25)
         mallopt(_M_TRIM_THRESHOLD, 2**27)
+
+
+def aws_environment() -> dict[str, str]:
+    """What says where a bucket is, and who asks."""
+    return {name: value for name, value in sorted(os.environ.items()) if name.startswith("AWS_")}

@@ -3,12 +3,11 @@
 import json
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from types import ModuleType
 
 from warehouse.basics.hashing import hash_values
 from warehouse.store import Snapshot, Table, Writer
-from warehouse.store.indexes import index_path, is_whole, keep_index
+from warehouse.store.indexes import Index
 from warehouse.store.settings import Settings
 
 
@@ -73,7 +72,7 @@ class Step:
             return "unfinished"
         if changed := self.changes(snapshot, settings):
             return f"{', '.join(changed)} changed"
-        is_lost = self.has_index and not is_whole(self.index_folder(snapshot, settings))
+        is_lost = self.has_index and not self.index(snapshot, settings).is_whole()
         return "its index is missing" if is_lost else None
 
     def changes(self, snapshot: Snapshot, settings: Settings) -> list[str]:
@@ -84,11 +83,11 @@ class Step:
     def _content(self, snapshot: Snapshot, settings: Settings) -> str:
         return hash_values(self._method(settings), self.module.content(snapshot))
 
-    def index_folder(self, snapshot: Snapshot, settings: Settings) -> Path:
-        """Where the index of this snapshot is, or would be."""
+    def index(self, snapshot: Snapshot, settings: Settings) -> Index:
+        """That of this snapshot, which may not be made yet."""
         if self.changes(snapshot, settings):
-            return index_path(snapshot.root, self._content(snapshot, settings))
-        return index_path(snapshot.root, snapshot.steps[self.name]["content"])
+            return Index(snapshot.storage, self._content(snapshot, settings))
+        return Index(snapshot.storage, snapshot.steps[self.name]["content"])
 
     def idle_state(self, snapshot: Snapshot) -> str:
         """What to say of the step when it is not stale."""
@@ -106,10 +105,9 @@ class Step:
         if hasattr(self.module, "content"):
             content = {"content": self._content(writer.snapshot, writer.settings)}
         idle = "up to date"
-        if self.has_index:
-            if not is_whole(folder := index_path(writer.root, content["content"])):
-                idle = "made its index again"
-            keep_index(folder, partial(self.module.write_index, writer.snapshot, jobs=jobs))
+        if self.has_index and not (index := Index(writer.storage, content["content"])).is_whole():
+            idle = "made its index again"
+            index.keep(partial(self.module.write_index, writer.snapshot, jobs=jobs))
         is_same = content and content.items() <= writer.snapshot.steps.get(self.name, {}).items()
         writer.mark_unfinished(self.name)  # for any commit before the last
         outcome = idle if is_same else self.module.run(writer, jobs)

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeVar
 from warehouse.basics.errors import WarehouseError
 from warehouse.basics.interrupts import Hold
 from warehouse.basics.lazy import lazily
-from warehouse.basics.process import core_count, tune_own_process
+from warehouse.basics.process import aws_environment, core_count, tune_own_process
 from warehouse.basics.progress import track
 
 with lazily():
@@ -47,6 +47,7 @@ class Pool(NamedTuple):
     size: Callable[[], int]
     stop: Callable[[set[Future]], object]  # gives up the running tasks
     deaths: tuple[type[BaseException], ...]  # how it reports a task that kills its worker
+    shares_files: bool = True  # whether a worker can open what this process can
 
 
 _cluster: ContextVar[Pool | None] = ContextVar("cluster", default=None)
@@ -59,6 +60,10 @@ def using_pool(pool: Pool) -> Iterator[None]:
         yield
     finally:
         _cluster.reset(token)
+
+
+def workers_share_files() -> bool:
+    return (pool := _cluster.get()) is None or pool.shares_files
 
 
 def run_tasks(
@@ -122,7 +127,7 @@ def _local_pool(workers: int) -> Pool:
     executor = loky.get_reusable_executor(
         workers,
         timeout=_IDLE_SECONDS,
-        env=_WORKER_ENVIRONMENT,
+        env=_WORKER_ENVIRONMENT | aws_environment(),  # if that changes, new workers start
         initializer=_start_worker,
         initargs=(os.getpid(),),
     )

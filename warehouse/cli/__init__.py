@@ -1,7 +1,6 @@
 """The command line: a thin layer over `Warehouse`. Rows go to stdout, all else to stderr."""
 
 import logging
-from pathlib import Path
 from typing import Any
 
 import click
@@ -36,13 +35,13 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.option(
     "--store",
-    type=click.Path(path_type=Path),
+    type=click.Path(),
     metavar="DIR",
-    help="The store's folder; else $WAREHOUSE_STORE, else ./warehouse-store.",
+    help="The store's folder, or s3://BUCKET/PATH; else $WAREHOUSE_STORE, else ./warehouse-store.",
 )
 @click.version_option(package_name="protein-warehouse")
 @click.pass_context
-def main(ctx: click.Context, store: Path | None) -> None:
+def main(ctx: click.Context, store: str | None) -> None:
     """Predict enzyme active sites and quaternary structure, and query the results with SQL.
 
     Start with `warehouse demo`.

@@ -36,7 +36,7 @@ scheduler_option = click.option(
     metavar="ADDRESS",
     expose_value=False,
     callback=_set_on_warehouse,
-    help="Work on a Dask cluster that shares the store's file system.",
+    help="Work on a Dask cluster that reaches the store.",
 )
 
 

@@ -14,7 +14,7 @@ from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.build import read_nomenclature
 from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
 from warehouse.enzymes.reference.proteins import read_proteins
-from warehouse.enzymes.steps import PREDICTIONS_STEP, reference_folder
+from warehouse.enzymes.steps import PREDICTIONS_STEP, reference_index
 from warehouse.enzymes.tables import PROTEIN_ENZYMES, STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.loading.targets import read_stored
@@ -24,6 +24,7 @@ from warehouse.sites.matching.templates import Templates
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.sql import connect
 from warehouse.store import DataFile, Snapshot, Table, Writer, write_file
+from warehouse.store.indexes import Index
 
 # A new template changes only the structures in which it has a match that counts.
 _STRUCTURES = """
@@ -49,17 +50,16 @@ class Task(NamedTuple):
     table: Table
     snapshot: Snapshot  # the files of its inputs
     hashes: dict[str, str]  # of each input
-    reference: Reference
+    reference: Index
     numbers: Snapshot
     templates: Snapshot | None = None
 
 
 def run(writer: Writer, jobs: int | None) -> str:
     snapshot = writer.snapshot
-    folder = reference_folder(snapshot, writer.settings)
-    reference, numbers = Reference(folder), snapshot.only([ENZYME_NUMBERS])
+    reference, numbers = reference_index(snapshot, writer.settings), snapshot.only([ENZYME_NUMBERS])
     names = snapshot.read(ENZYME_NUMBERS).sort_by("ec").to_pydict()
-    method = hash_values(PREDICTIONS_STEP.version, folder.name, names)
+    method = hash_values(PREDICTIONS_STEP.version, reference.content, names)
     with connect(snapshot) as session:
         structures = session.rows(_STRUCTURES, [LEAST_PROBABILITY])
     columns = ["accession", "length", "sequence_hash"]
@@ -122,21 +122,22 @@ def _answer(task: Task) -> tuple[Table, list[str], DataFile | None]:
     return (
         table,
         list(task.hashes),
-        write_file(task.snapshot.root, table, [table.from_records(records)]),
+        write_file(task.snapshot.storage, table, [table.from_records(records)]),
     )
 
 
 def _evidence(task: Task, nomenclature: Nomenclature) -> Iterator[Evidence]:
     snapshot, ids = task.snapshot, list(task.hashes)
+    reference = Reference(task.reference.local())
     if task.templates is None:
         rows = snapshot.read(PROTEINS, ["accession", "sequence"], keys=ids).to_pydict()
-        return of_sequences(task.reference, *rows.values()) if task.reference else iter(())
+        return of_sequences(reference, *rows.values()) if reference else iter(())
     matches = snapshot.read(SITE_PROBABILITIES, MATCH_COLUMNS, keys=ids)
     matches = matches.filter(pc.field("probability") >= LEAST_PROBABILITY)
-    if not task.reference:
+    if not reference:
         ids = matches["structure_id"].unique().to_pylist()
     facts = TemplateFacts(_read_templates(task.templates), nomenclature)
-    return of_structures(task.reference, read_stored(snapshot, ids), matches, facts)
+    return of_structures(reference, read_stored(snapshot, ids), matches, facts)
 
 
 _read_templates = functools.lru_cache(maxsize=1)(Templates.read)

@@ -22,7 +22,7 @@ from warehouse.enzymes.inputs import Inputs, Name, find_inputs
 from warehouse.enzymes.methods.joining import LEAST_PROBABILITY
 from warehouse.enzymes.reference.build import has_curated, read_nomenclature, write_index
 from warehouse.enzymes.reference.index import TASK_RESIDUES, Reference
-from warehouse.enzymes.steps import reference_folder
+from warehouse.enzymes.steps import reference_index
 from warehouse.enzymes.tables import STRUCTURE_ENZYMES
 from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.formats.templates.package import package_folder
@@ -120,8 +120,8 @@ def _reference(snapshot: Snapshot, settings: Settings) -> Iterator[Reference]:
     """The stored index or, since a scan changes nothing in the store, one for this run."""
     if not (snapshot.row_count(PROTEINS) or snapshot.row_count(SITES)):
         yield Reference(None)
-    elif (folder := reference_folder(snapshot, settings)).is_dir():
-        yield Reference(folder)
+    elif (index := reference_index(snapshot, settings)).is_whole():
+        yield Reference(index.local())
     elif not has_curated(snapshot):
         yield Reference(None)
     else:

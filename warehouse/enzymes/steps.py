@@ -14,7 +14,7 @@ from warehouse.mapping.steps import MAPPING_STEP
 from warehouse.sites.steps import PROBABILITIES_STEP
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.store import Snapshot
-from warehouse.store.indexes import index_path
+from warehouse.store.indexes import Index
 from warehouse.store.settings import Settings
 
 with lazily():
@@ -41,11 +41,11 @@ PREDICTIONS_STEP = Step(
 STEPS = (REFERENCE_STEP, PREDICTIONS_STEP)
 
 
-def reference_folder(snapshot: Snapshot, settings: Settings) -> Path:
+def reference_index(snapshot: Snapshot, settings: Settings) -> Index:
     """The index to use, which may not be made yet.
 
     A change to a curated structure waits for `build`, or most weekly updates would redo all.
     """
     if set(REFERENCE_STEP.changes(snapshot, settings)) <= {STRUCTURES.name, TEMPLATES.name}:
-        return index_path(snapshot.root, snapshot.steps[REFERENCE_STEP.name]["content"])
-    return REFERENCE_STEP.index_folder(snapshot, settings)
+        return Index(snapshot.storage, snapshot.steps[REFERENCE_STEP.name]["content"])
+    return REFERENCE_STEP.index(snapshot, settings)

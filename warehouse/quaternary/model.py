@@ -30,6 +30,7 @@ from warehouse.quaternary.tables import (
 )
 from warehouse.sql import connect
 from warehouse.store import Snapshot, Writer
+from warehouse.store.settings import SETTINGS_FILE
 
 MAX_FITTED = 20_000  # proteins that the regressions and weights are fitted to; all of them vote
 
@@ -92,7 +93,7 @@ def _check_training_dataset(writer: Writer) -> None:
         names = sorted(name for (name,) in session.rows(_DATASETS))
     if names and wanted not in names:
         raise InputError(
-            writer.root / "warehouse.toml",
+            writer.storage.locate(SETTINGS_FILE),
             f"quaternary.training_dataset is {wanted}; choose from {', '.join(names)}",
         )
 
@@ -107,7 +108,7 @@ def _drop_model(writer: Writer) -> None:
 def _fit(writer: Writer, proteins: pa.Table, subunits: np.ndarray, jobs: int | None) -> Recommended:
     identity = writer.settings.splits.identity
     families = cluster(proteins["sequence"].to_pylist(), identity=identity, jobs=jobs)
-    targets = Targets.load(MODEL_STEP.index_folder(writer.snapshot, writer.settings), families)
+    targets = Targets.load(MODEL_STEP.index(writer.snapshot, writer.settings).local(), families)
 
     rows = np.sort(spread_over(families)[:MAX_FITTED])
     sequences, embeddings = proteins["sequence"].take(rows).to_pylist(), None

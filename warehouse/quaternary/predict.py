@@ -177,7 +177,7 @@ def _of_chains(
 
 
 def _how_to_train(snapshot: Snapshot) -> str:
-    command = shlex.join(["warehouse", "--store", str(snapshot.root)])
+    command = shlex.join(["warehouse", "--store", snapshot.storage.address])
     build = f"{command} build {MODEL_STEP.name}"
     if snapshot.row_count(QUATERNARY_MODELS):
         return f"an earlier version fitted the store's model; fit it again with\n  {build}"

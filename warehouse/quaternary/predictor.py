@@ -24,7 +24,7 @@ from warehouse.quaternary.tables import (
     QUATERNARY_MODEL_PROTEINS,
 )
 from warehouse.store import Snapshot
-from warehouse.store.indexes import index_path
+from warehouse.store.indexes import Index
 
 PROTEINS_PER_BATCH = 4_000
 
@@ -123,7 +123,8 @@ class Predictor(NamedTuple):
 
 def _targets(snapshot: Snapshot, sequences: pa.ChunkedArray, families: np.ndarray) -> Targets:
     """From the stored index or, if that is lost, one for this run."""
-    folder = index_path(snapshot.root, snapshot.steps.get(MODEL_STEP.name, {}).get("content", ""))
+    content = snapshot.steps.get(MODEL_STEP.name, {}).get("content", "none")
+    folder = Index(snapshot.storage, content).local()
     try:
         return Targets.load(folder, families)
     except UNREADABLE:

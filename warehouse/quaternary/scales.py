@@ -12,7 +12,7 @@ from warehouse.ingest.tables.sequences import AAINDEX
 from warehouse.quaternary.methods.feature_sets import FEATURE_SETS, FeatureSet
 from warehouse.quaternary.methods.features import Scale
 from warehouse.store import Writer
-from warehouse.store.settings import QuaternarySettings
+from warehouse.store.settings import SETTINGS_FILE, QuaternarySettings
 
 POLYNOMIAL_GAMMA = 1e-4  # makes the paper's (x.y + 1)^d of fractions, where features are percent
 
@@ -24,7 +24,7 @@ def read_scales(writer: Writer) -> Scales:
     scales = _built_in_scales() | _by_id(writer.snapshot.read(AAINDEX))
     if (wanted := writer.settings.quaternary.scale) and wanted not in scales:
         raise InputError(
-            writer.root / "warehouse.toml",
+            writer.storage.locate(SETTINGS_FILE),
             f"quaternary.scale is {wanted}, which is neither built in nor ingested; "
             "it must be an AAindex id such as KYTJ820101",
         )

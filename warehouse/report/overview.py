@@ -1,6 +1,7 @@
 """The page of a whole store."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from types import ModuleType
 
 from warehouse.report.parts import Notice, Page
@@ -15,7 +16,7 @@ def store_page(
     """Each of `subjects` has `sections(session)`, and the tables whose rows are `COUNTED`."""
     with connect(snapshot, threads=threads) as session:
         sections = [section for each in subjects for section in each.sections(session)]
-    subject, warnings = f"The store {snapshot.root.name}", []
+    subject, warnings = f"The store {PurePath(snapshot.storage.address).name}", []
     if snapshot.created_at:
         subject += f", snapshot {snapshot.number} of {snapshot.created_at[:10]}"
     else:

@@ -15,7 +15,8 @@ from warehouse.sql.annotations import ANNOTATION_COLUMNS
 from warehouse.sql.connection import OFFLINE, Session
 from warehouse.sql.definitions import definitions
 from warehouse.store import Snapshot
-from warehouse.store.snapshot import FORMAT_VERSION, manifest_path
+from warehouse.store.snapshot import FORMAT_VERSION, manifest_name
+from warehouse.store.storage import Folder
 
 with lazily():
     import duckdb
@@ -26,7 +27,9 @@ logger = logging.getLogger(__name__)
 
 def renew_catalog(snapshot: Snapshot) -> None:
     """Replace the catalog, atomically, unless it already shows `snapshot` at this location."""
-    root = snapshot.root
+    if not isinstance(snapshot.storage, Folder):
+        return
+    root = snapshot.storage.local
     catalog, stamp_path = root / "catalog.duckdb", root / "catalog.json"
     is_current = snapshot.number and snapshot.format_version == FORMAT_VERSION
     if not is_current or not os.access(root, os.W_OK):
@@ -39,7 +42,7 @@ def renew_catalog(snapshot: Snapshot) -> None:
         return
     try:
         with filelock.FileLock(root / "catalog.lock", timeout=10):
-            if manifest_path(root, snapshot.number + 1).exists():
+            if (root / manifest_name(snapshot.number + 1)).exists():
                 return  # the writer of that one renews it, and a catalog must never go back
             old = _read_stamp(stamp_path, catalog)
             for name, entry in definitions(snapshot.schema).items():

@@ -16,11 +16,14 @@ from warehouse.basics.lazy import lazily
 from warehouse.sql.annotations import ANNOTATION_COLUMNS, SOURCE_VIEW, annotation_statement
 from warehouse.sql.definitions import INTERNAL, definitions, names_in, with_inputs
 from warehouse.store import Snapshot
+from warehouse.store.storage import Folder
 
 with lazily():
     import duckdb
     import polars as pl
     import pyarrow as pa
+
+    from warehouse.sql import bucket_files
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
@@ -42,6 +45,9 @@ class Session:
         self.snapshot = snapshot
         self.definitions = definitions(snapshot.schema)
         self._defined: set[str] = set()
+        self.bucket_files = None
+        if not isinstance(snapshot.storage, Folder):
+            self.bucket_files = bucket_files.register(connection, snapshot)
         connection.execute(f"create schema if not exists {INTERNAL[:-1]}")
 
     @functools.cached_property
@@ -78,7 +84,9 @@ class Session:
     def explain(self, error: Exception) -> str:
         """DuckDB's message. Its own guess at a table knows only the views that were made so far."""
         message = str(error)
-        if f"{self.snapshot.root.as_posix()}/tables/" in message:
+        if self.bucket_files and self.bucket_files.failure:
+            return self.bucket_files.take_failure()
+        if self.snapshot.storage.locate("tables/") in message:
             return f"{message.splitlines()[0]}; {DamageError.ADVICE}"
         if missing := _NO_TABLE.search(message):
             return message.replace(missing[0], self._no_such_table(missing[1]))

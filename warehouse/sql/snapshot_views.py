@@ -12,14 +12,13 @@ from warehouse.store.settings import Settings
 def table_query(table: Table, snapshot: Snapshot) -> str:
     # Files with the same retired values share a scan; most have none.
     scans: dict[str, list[str]] = {}
-    root = glob.escape(snapshot.root.as_posix())
     for files, retired in snapshot.segments(table):
         is_live = " and ".join(
             f"{identifier(column)} not in ({_subquery(values)})"
             for column, values in retired.items()
         )
         for file in files:
-            path = glob.escape(file.path) if file.path.startswith("/") else f"{root}/{file.path}"
+            path = glob.escape(snapshot.storage.locate(file.path))
             test = is_live if file.live_rows < file.rows else "true"
             scans.setdefault(test, []).append(literal(path))
     if not scans:

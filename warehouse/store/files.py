@@ -1,22 +1,23 @@
-"""Immutable Parquet files: written once, flushed to disk, and then named by manifests."""
+"""Immutable Parquet files: written once, and then named by manifests."""
 
 import errno
-import hashlib
-import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
 from warehouse.store.schema import Table
+from warehouse.store.storage import Entry, Storage
+from warehouse.store.storage.folder import checksum
 
 with lazily():
     import pyarrow as pa
     from pyarrow import compute as pc
     from pyarrow import parquet as pq
 
+TABLES = "tables"
 ROW_GROUP_ROWS = 131_072
 
 
@@ -29,36 +30,35 @@ class DataFile(NamedTuple):
     first: str  # the range of the first key column
     last: str
 
-    def damage(self, root: Path, *, is_thorough: bool = True) -> str | None:
-        """What is wrong with it. Only a thorough check reads it."""
+    def damage(
+        self, storage: Storage, stored: Mapping[str, Entry], *, is_thorough: bool
+    ) -> str | None:
+        """What is wrong with it, given the `stored` files. Only a thorough check reads it."""
+        if self.path not in stored:
+            return "No such file or directory"
+        if (size := stored[self.path].size) != self.size:
+            return f"it has {size:,} bytes, not {self.size:,}"
         try:
-            if (size := (root / self.path).stat().st_size) != self.size:
-                return f"it has {size:,} bytes, not {self.size:,}"
-            if is_thorough and checksum(root / self.path) != self.sha256:
+            if is_thorough and storage.checksum(self.path) != self.sha256:
                 return "its checksum differs"
         except OSError as error:
             # Such as a lack of rights, which must not be mended by dropping the file.
             if error.errno not in (errno.ENOENT, errno.EIO):
-                raise StoreError(f"{root / self.path}: {error.strerror}") from error
+                raise StoreError(f"{storage.locate(self.path)}: {error.strerror}") from error
             return error.strerror
         return None
 
 
-def checksum(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:
+def write_file(storage: Storage, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:
     """Write `parts` as one file of `table`, or nothing if they hold no rows. Safe in workers."""
-    path = root / "tables" / table.name / f"{uuid.uuid4().hex}.parquet"
+    name = f"{TABLES}/{table.name}/{uuid.uuid4().hex}.parquet"
     writer, rows, keys = None, 0, []
-    try:
+    with storage.draft() as draft:
         for part in parts:
             if part.num_rows == 0:
                 continue
             part = table.conform(part)
-            writer = writer or _open_writer(path, table, part.schema)
+            writer = writer or _open_writer(draft, table, part.schema)
             flags = part[table.set_apart] if table.set_apart else None
             for group in [part.filter(flags), part.filter(pc.invert(flags))] if flags else [part]:
                 if group.num_rows:
@@ -69,27 +69,14 @@ def write_file(root: Path, table: Table, parts: Iterable["pa.Table"]) -> DataFil
         if writer is None:
             return None
         writer.close()
-        with path.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        sha256 = checksum(path)
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
-    relative = path.relative_to(root).as_posix()
-    return DataFile(relative, rows, rows, path.stat().st_size, sha256, min(keys), max(keys))
-
-
-def sync_folder(folder: Path) -> None:
-    """Make a folder's new entries survive a power cut."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+        file = DataFile(
+            name, rows, rows, draft.stat().st_size, checksum(draft), min(keys), max(keys)
+        )
+        storage.put(draft, name)
+    return file
 
 
 def _open_writer(path: Path, table: Table, schema: "pa.Schema") -> "pq.ParquetWriter":
-    path.parent.mkdir(parents=True, exist_ok=True)
     leaves = {
         column.name + ".list.element" * column.type.count("[]"): column.type.rstrip("[]")
         for column in table.columns

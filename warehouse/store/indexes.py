@@ -3,52 +3,70 @@
 An index that grows with the store names *parts*: files that it shares with its successors.
 """
 
-import os
-import shutil
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
-from warehouse.store.files import checksum, sync_folder
 from warehouse.store.snapshot import Snapshot
+from warehouse.store.storage import Entry, Storage
+from warehouse.store.storage.folder import checksum
 
-_PARTS, _LISTING = "parts", "parts.txt"
-
-
-def index_path(root: Path, content: str) -> Path:
-    return root / "indexes" / content
-
-
-def part_path(root: Path, name: str) -> Path:
-    return index_path(root, _PARTS) / name
+_INDEXES, _PARTS = "indexes", "indexes/parts"
+_LISTING, _UNFINISHED = "parts.txt", "unfinished"
 
 
-def keep_index(folder: Path, write: Callable[[Path], None]) -> None:
-    """Make it unless it is there. It appears whole or not at all."""
-    if is_whole(folder):
-        return
-    with _draft(folder.parent) as draft:
-        draft.mkdir()
-        write(draft)
-        for path in draft.iterdir():
-            _sync_file(path)
-        sync_folder(draft)
-        if folder.is_dir():
-            folder.rename(draft.with_name("incomplete"))
-        draft.rename(folder)
-    sync_folder(folder.parent)
+class Index(NamedTuple):
+    storage: Storage
+    content: str
+
+    @property
+    def folder(self) -> str:
+        return f"{_INDEXES}/{self.content}"
+
+    def is_whole(self) -> bool:
+        files = self.storage.listing(self.folder)
+        if not files or f"{self.folder}/{_UNFINISHED}" in files:
+            return False
+        return f"{self.folder}/{_LISTING}" not in files or {*self.parts()} <= {
+            *whole_parts(self.storage)
+        }
+
+    def local(self) -> Path:
+        """Its files on this machine."""
+        for name, entry in self.storage.listing(self.folder).items():
+            self.storage.fetch(name, entry)
+        return self.storage.local / self.folder
+
+    def parts(self) -> list[str]:
+        try:
+            return self.storage.read(f"{self.folder}/{_LISTING}").decode(errors="replace").split()
+        except FileNotFoundError:
+            return []
+
+    def keep(self, write: Callable[[Path], None]) -> None:
+        with self.storage.draft() as draft:
+            draft.mkdir()
+            write(draft)
+            self._replace_files(sorted(draft.iterdir()))
+
+    def delete(self) -> None:
+        self._replace_files([])
+
+    def _replace_files(self, drafts: list[Path]) -> None:
+        mark = f"{self.folder}/{_UNFINISHED}"
+        self.storage.write(mark, b"")
+        self.storage.delete(self.storage.listing(self.folder).keys() - {mark})
+        for draft in drafts:
+            self.storage.put(draft, f"{self.folder}/{draft.name}", is_fetched=True)
+        self.storage.delete([mark])
 
 
-def keep_part(root: Path, suffix: str, write: Callable[[Path], None]) -> str:
+def keep_part(storage: Storage, suffix: str, write: Callable[[Path], None]) -> str:
     """Returns its name, which holds its checksum and size. Safe in workers."""
-    (folder := index_path(root, _PARTS)).mkdir(parents=True, exist_ok=True)
-    with _draft(folder.parent) as draft:
+    with storage.draft() as draft:
         write(draft)
-        _sync_file(draft)
         name = f"{checksum(draft)}-{draft.stat().st_size}{suffix}"
-        draft.rename(folder / name)
-    sync_folder(folder)
+        storage.put(draft, f"{_PARTS}/{name}", is_fetched=True)
     return name
 
 
@@ -56,54 +74,46 @@ def name_parts(folder: Path, names: Iterable[str]) -> None:
     (folder / _LISTING).write_text("\n".join(names))
 
 
-def parts_of(folder: Path) -> list[Path]:
-    listing = folder / _LISTING
-    names = listing.read_text(errors="replace").split() if listing.exists() else []
-    return [folder.with_name(_PARTS) / name for name in names]
+class Part(NamedTuple):
+    storage: Storage
+    name: str
+    entry: Entry
+
+    def local(self) -> Path:
+        return self.storage.fetch(f"{_PARTS}/{self.name}", self.entry)
+
+    def delete(self) -> None:
+        self.storage.delete([f"{_PARTS}/{self.name}"])
 
 
-def is_whole(folder: Path) -> bool:
-    return any(folder.glob("*")) and all(map(_has_its_size, parts_of(folder)))
+def whole_parts(storage: Storage, suffix: str = "") -> dict[str, Part]:
+    """By name, oldest first."""
+    parts = [part for part in _parts(storage) if part.name.endswith(suffix) and _has_its_size(part)]
+    return {p.name: p for p in sorted(parts, key=lambda part: (part.entry.modified, part.name))}
 
 
-def whole_parts(root: Path, suffix: str) -> list[Path]:
-    """Oldest first."""
-    paths = filter(_has_its_size, index_path(root, _PARTS).glob(f"*{suffix}"))
-    return sorted(paths, key=lambda path: (path.stat().st_mtime_ns, path.name))
-
-
-def damaged_parts(root: Path) -> list[Path]:
-    paths = sorted(index_path(root, _PARTS).glob("*"))
-    return [path for path in paths if not path.name.startswith(checksum(path))]
+def damaged_parts(storage: Storage) -> list[Part]:
+    parts = _parts(storage)
+    return [p for p in parts if not p.name.startswith(storage.checksum(f"{_PARTS}/{p.name}"))]
 
 
 def delete_old_indexes(latest: Snapshot) -> list[int]:
     """Queries of earlier snapshots need none. Returns the sizes of the deleted files."""
-    needed = {_PARTS, *(step.get("content") for step in latest.steps.values())}
-    sizes, parts = [], set(index_path(latest.root, _PARTS).glob("*"))
-    for folder in latest.root.glob("indexes/*/"):
-        if folder.name in needed:
-            parts -= set(parts_of(folder))
+    storage, needed = latest.storage, {step.get("content") for step in latest.steps.values()}
+    before, used = storage.listing(_INDEXES), set()
+    for content in {name.split("/")[1] for name in before if name.count("/") > 1} - {"parts"}:
+        if content in needed:
+            used.update(Index(storage, content).parts())
         else:
-            sizes += [path.stat().st_size for path in folder.rglob("*") if path.is_file()]
-            shutil.rmtree(folder)
-    for path in parts:
-        sizes.append(path.stat().st_size)
-        path.unlink()
-    return sizes
+            Index(storage, content).delete()
+    storage.delete([f"{_PARTS}/{part.name}" for part in _parts(storage) if part.name not in used])
+    return [before[name].size for name in before.keys() - storage.listing(_INDEXES).keys()]
 
 
-@contextmanager
-def _draft(indexes: Path) -> Iterator[Path]:
-    indexes.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="draft-", dir=indexes) as scratch:
-        yield Path(scratch, "index")
+def _parts(storage: Storage) -> list[Part]:
+    listed = sorted(storage.listing(_PARTS).items())
+    return [Part(storage, name.removeprefix(f"{_PARTS}/"), entry) for name, entry in listed]
 
 
-def _sync_file(path: Path) -> None:
-    with path.open("rb+") as stream:
-        os.fsync(stream.fileno())
-
-
-def _has_its_size(part: Path) -> bool:
-    return part.is_file() and part.stem.endswith(f"-{part.stat().st_size}")
+def _has_its_size(part: Part) -> bool:
+    return PurePath(part.name).stem.endswith(f"-{part.entry.size}")

@@ -3,21 +3,20 @@
 import bisect
 from collections.abc import Iterator, Sequence
 from itertools import filterfalse
-from pathlib import Path
 
 from warehouse.basics.errors import DamageError
 from warehouse.basics.lazy import lazily
 from warehouse.store.files import DataFile
 from warehouse.store.schema import Table
+from warehouse.store.storage import Storage
 
 with lazily():
     import pyarrow as pa
     from pyarrow import compute as pc
-    from pyarrow import parquet as pq
 
 
 def live_rows(
-    root: Path,
+    storage: Storage,
     table: Table,
     file: DataFile,
     retired: dict[str, list[str]],
@@ -33,9 +32,8 @@ def live_rows(
     if ordered_keys is not None:
         tests.append((first_key, pa.array(ordered, pa.string()), True))
     needed = list(dict.fromkeys([*columns, *(column for column, _, _ in tests)]))
-    path = root / file.path
     try:
-        with pq.ParquetFile(path, read_dictionary=list(encoded), pre_buffer=False) as parquet:
+        with storage.parquet(file.path, file.size, encoded) as parquet:
             position = parquet.schema.names.index(first_key)
             for group in range(parquet.num_row_groups):
                 bounds = parquet.metadata.row_group(group).column(position).statistics
@@ -46,6 +44,7 @@ def live_rows(
                     rows = _filtered(rows, column, values, is_wanted)
                 yield rows
     except (OSError, pa.ArrowInvalid) as error:
+        path = storage.locate(file.path)
         raise DamageError(f"{path}: a file of the store cannot be read ({error})") from error
 
 

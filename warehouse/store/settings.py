@@ -1,13 +1,15 @@
 """The settings in a store's `warehouse.toml`: one class per section, one field per setting."""
 
 import tomllib
-from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta
 
 from warehouse.basics.errors import InputError
+from warehouse.store.storage import Storage
+
+SETTINGS_FILE = "warehouse.toml"
 
 Length = Annotated[float, Meta(ge=0.1, le=20)]  # Å
 
@@ -87,14 +89,16 @@ class Settings(_Section, frozen=True):
         return sections
 
 
-def read_settings(path: Path) -> Settings:
-    """Read a settings file; a store without one has the defaults."""
+def read_settings(storage: Storage) -> Settings:
+    """A store without a settings file has the defaults."""
     try:
-        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        text = storage.read(SETTINGS_FILE).decode("utf-8-sig")
         return msgspec.convert(tomllib.loads(text), Settings)
+    except FileNotFoundError:
+        return Settings()
     except (OSError, ValueError) as error:
         cause = str(error).replace("`$.", "`")
         if "unknown field" in cause:
             section = getattr(Settings(), cause.partition(" - at ")[2].strip("`"), Settings())
             cause += f"; expected {', '.join(section.__struct_fields__)}"
-        raise InputError(path, cause) from error
+        raise InputError(storage.locate(SETTINGS_FILE), cause) from error

@@ -4,17 +4,16 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from warehouse.basics.errors import DamageError, StoreError
 from warehouse.basics.hashing import hash_values
 from warehouse.basics.lazy import lazily
-from warehouse.store.files import DataFile
-from warehouse.store.leases import Lease
+from warehouse.store.files import TABLES, DataFile
 from warehouse.store.reading import live_rows, may_hold, unretired
 from warehouse.store.schema import Schema, Table
 from warehouse.store.spare import read_spare
+from warehouse.store.storage import Storage
 
 with lazily():
     import pyarrow as pa
@@ -22,8 +21,8 @@ with lazily():
 FORMAT_VERSION = 3
 
 
-def manifest_path(root: Path, number: int) -> Path:
-    return root / "snapshots" / f"{number:08d}.json"
+def manifest_name(number: int) -> str:
+    return f"snapshots/{number:08d}.json"
 
 
 class Segment(NamedTuple):
@@ -35,7 +34,7 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    root: Path
+    storage: Storage
     number: int = 0  # 0 is the empty store
     created_at: str | None = None
     operation: str | None = None
@@ -47,25 +46,28 @@ class Snapshot:
     lease: object = field(default=None, compare=False, repr=False)  # keeps its files in being
 
     @classmethod
-    def load(cls, root: Path, number: int) -> "Snapshot":
-        """Read a snapshot, which `vacuum` then leaves alone for as long as this object lives."""
-        lease = Lease(manifest := manifest_path(root, number))
-        snapshot = cls.parse(root, lease.content, manifest)
-        spare = read_spare(root, number, unless=lease.content)
+    def load(cls, storage: Storage, number: int, *, is_leased: bool) -> "Snapshot":
+        """`vacuum` leaves one that `is_leased` alone, for as long as this object lives."""
+        name = manifest_name(number)
+        lease = storage.lease(name) if is_leased else None
+        snapshot = cls.parse(storage, content := storage.read(name), number)
+        spare = read_spare(storage, number, unless=content)
         if snapshot.number != number or (
-            spare and cls.parse(root, spare, manifest).tables != snapshot.tables
+            spare and cls.parse(storage, spare, number).tables != snapshot.tables
         ):
-            raise DamageError(f"{manifest}: damaged manifest (it is not as it was written)")
+            raise DamageError(
+                f"{storage.locate(name)}: damaged manifest (it is not as it was written)"
+            )
         return replace(snapshot, lease=lease)
 
     @classmethod
-    def parse(cls, root: Path, text: bytes, manifest: Path) -> "Snapshot":
+    def parse(cls, storage: Storage, text: bytes, number: int) -> "Snapshot":
         try:
             content = json.loads(text)
             version = content["format_version"]
             if version > FORMAT_VERSION:
                 raise StoreError(
-                    f"{root} has store format {version}, and this version of warehouse reads "
+                    f"{storage} has store format {version}, and this version of warehouse reads "
                     f"formats up to {FORMAT_VERSION}; upgrade warehouse to open it"
                 )
             content["tables"] = {
@@ -75,13 +77,14 @@ class Snapshot:
                 ]
                 for name, segments in content["tables"].items()
             }
-            return cls(root, **content)
+            return cls(storage, **content)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
+            manifest = storage.locate(manifest_name(number))
             raise DamageError(f"{manifest}: damaged manifest ({error})") from error
 
     def to_json(self) -> str:
         content = {"format_version": self.format_version, **vars(self)}
-        del content["root"], content["schema"], content["lease"]
+        del content["storage"], content["schema"], content["lease"]
         content["tables"] = {
             name: [
                 {"files": [file._asdict() for file in files], "retired": retired}
@@ -101,7 +104,7 @@ class Snapshot:
         return vars(self) | {"lease": None, "schema": Schema()}
 
     def __hash__(self) -> int:
-        return hash((self.root, self.number))
+        return hash((self.storage, self.number))
 
     def unleased(self) -> "Snapshot":
         """The same, but it does not keep `vacuum` away."""
@@ -116,13 +119,20 @@ class Snapshot:
     def all_files(self) -> list[DataFile]:
         return [file for parts in self.tables.values() for part in parts for file in part.files]
 
-    def paths(self) -> set[Path]:
-        return {self.root / file.path for file in self.all_files()}
+    def paths(self) -> set[str]:
+        return {file.path for file in self.all_files()}
 
     def require_sound(self, files: Iterable[DataFile], *, is_thorough: bool) -> None:
+        for file, cause in self.damaged(files, is_thorough=is_thorough):
+            raise DamageError(f"{self.storage.locate(file.path)}: {cause}")
+
+    def damaged(
+        self, files: Iterable[DataFile], *, is_thorough: bool
+    ) -> Iterator[tuple[DataFile, str]]:
+        stored = self.storage.listing(TABLES)
         for file in files:
-            if cause := file.damage(self.root, is_thorough=is_thorough):
-                raise DamageError(f"{self.root / file.path}: {cause}")
+            if cause := file.damage(self.storage, stored, is_thorough=is_thorough):
+                yield file, cause
 
     def row_count(self, table: Table) -> int:
         return sum(file.live_rows for file in self.files(table))
@@ -133,7 +143,9 @@ class Snapshot:
 
     def only(self, tables: Sequence[Table]) -> "Snapshot":
         """Only the files of `tables`: small enough to send to a worker."""
-        return Snapshot(self.root, self.number, tables={t.name: self.segments(t) for t in tables})
+        return Snapshot(
+            self.storage, self.number, tables={t.name: self.segments(t) for t in tables}
+        )
 
     def narrowed(self, tables: Sequence[Table], keys: Collection[str]) -> "Snapshot":
         """Like `only`, and only the files that may hold `keys`."""
@@ -145,7 +157,7 @@ class Snapshot:
                 live = unretired(ordered, retired.get(table.key[0]))
                 if holders := [file for file in files if may_hold(file, live)]:
                     kept[table.name].append(Segment(holders, retired))
-        return Snapshot(self.root, self.number, tables=kept)
+        return Snapshot(self.storage, self.number, tables=kept)
 
     def with_files(self, table: Table, is_kept: Callable[[DataFile], bool]) -> "Snapshot":
         """With only some of one table's files."""
@@ -189,5 +201,7 @@ class Snapshot:
         source = self if ordered is None else self.narrowed([table], ordered)
         for files, retired in source.segments(table):
             for file in files:
-                for rows in live_rows(self.root, table, file, retired, columns, ordered, encoded):
+                for rows in live_rows(
+                    self.storage, table, file, retired, columns, ordered, encoded
+                ):
                     yield rows.select(columns)

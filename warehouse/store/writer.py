@@ -1,21 +1,20 @@
 """Stage changes to several tables, then publish them as one snapshot."""
 
-import os
 import time
-import uuid
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
-from warehouse.store.files import DataFile, sync_folder, write_file
+from warehouse.store.files import DataFile, write_file
 from warehouse.store.reading import live_rows, may_hold
 from warehouse.store.schema import Table
 from warehouse.store.settings import Settings
-from warehouse.store.snapshot import Segment, Snapshot, manifest_path
+from warehouse.store.snapshot import Segment, Snapshot, manifest_name
 from warehouse.store.spare import keep_spare
 
 with lazily():
@@ -44,10 +43,10 @@ class Writer:
         operation: str,
         on_commit: Callable[[Snapshot], None],
     ) -> None:
-        self.snapshot = snapshot.unleased()  # the write lock keeps `vacuum` away
+        self.snapshot = snapshot  # it needs no lease, as the write lock keeps `vacuum` away
         self.settings = settings
         self.operation = operation
-        self.root = snapshot.root
+        self.storage = snapshot.storage
         self._on_commit = on_commit
         self._committed, self._committed_at = self.snapshot, time.monotonic()
         self._unpublished: list[DataFile] = []
@@ -63,7 +62,7 @@ class Writer:
 
     def add(self, table: Table, rows: "pa.Table") -> None:
         """Add rows whose keys are new or retired."""
-        self.adopt(table, write_file(self.root, table, [rows]))
+        self.adopt(table, write_file(self.storage, table, [rows]))
 
     def adopt(self, table: Table, file: DataFile | None) -> None:
         """Add a file from `write_file`."""
@@ -143,11 +142,10 @@ class Writer:
         self.apply()
         new = replace(self.snapshot, settings=self.settings.recorded())
         if new != self._committed:
-            for folder in {(self.root / file.path).parent for file in self._unpublished}:
-                sync_folder(folder)
             new = new.succeeded(self.operation, number=new.number + 1)
             # Once the staged files may be published, `abandon` must leave them be.
-            publish(new, before_link=self._unpublished.clear)
+            self._unpublished.clear()
+            publish(new)
             self.snapshot = self._committed = new
             self._on_commit(new)
         self._committed_at = time.monotonic()
@@ -185,9 +183,9 @@ class Writer:
         self._begin()
 
     def abandon(self) -> None:
-        """Delete the files that were not published."""
-        for file in self._unpublished:
-            (self.root / file.path).unlink(missing_ok=True)
+        """Delete the files that were not published. Any that stay are left to `vacuum`."""
+        with suppress(StoreError):
+            self.storage.delete([file.path for file in self._unpublished])
 
     def _without(self, table: Table, values: dict[str, set[str]], segment: Segment) -> Segment:
         """`segment` less the rows with `values`. Only values that it really holds are recorded."""
@@ -200,7 +198,7 @@ class Writer:
                 live, hits = file.live_rows, set()
                 if keys is None or may_hold(file, keys):
                     for rows in live_rows(
-                        self.root, table, file, segment.retired, [column], keys, [column]
+                        self.storage, table, file, segment.retired, [column], keys, [column]
                     ):
                         dropped = rows[column].filter(pc.is_in(rows[column], listed))
                         live -= len(dropped)
@@ -213,23 +211,13 @@ class Writer:
         return segment
 
 
-def publish(snapshot: Snapshot, before_link: Callable[[], object] = lambda: None) -> None:
+def publish(snapshot: Snapshot) -> None:
     """Write a snapshot's manifest, which commits it."""
-    path, manifest = manifest_path(snapshot.root, snapshot.number), snapshot.to_json().encode()
-    draft = path.with_name(f"{uuid.uuid4().hex}.tmp")
-    sync_folder(snapshot.root / "tables")
+    storage, manifest = snapshot.storage, snapshot.to_json().encode()
     try:
-        with draft.open("wb") as stream:
-            stream.write(manifest)
-            stream.flush()
-            os.fsync(stream.fileno())
-        before_link()
-        os.link(draft, path)
+        storage.create(manifest_name(snapshot.number), manifest)
     except FileExistsError as error:
         raise StoreError(
-            f"{snapshot.root}: another writer committed first; run the command again"
+            f"{storage}: another writer committed first; run the command again"
         ) from error
-    finally:
-        draft.unlink(missing_ok=True)
-    sync_folder(path.parent)
-    keep_spare(snapshot.root, snapshot.number, manifest)
+    keep_spare(storage, snapshot.number, manifest)

@@ -20,9 +20,10 @@ logger = logging.getLogger(__name__)
 def reading(store: Store, number: int | None = None) -> Snapshot:
     """Snapshot `number`, or else the latest."""
     snapshot = store.snapshot(number)
+    is_latest = number is None and snapshot.format_version == FORMAT_VERSION
     if snapshot.format_version < FORMAT_VERSION:
         snapshot = migration.readable(store, number)
-    open_latest(store)
+    _opened(snapshot if is_latest else store.snapshot())
     return snapshot
 
 
@@ -33,15 +34,19 @@ def searchable(snapshot: Snapshot) -> Snapshot:
 
 def open_latest(store: Store) -> Snapshot:
     """As it is, in whatever format."""
-    if (latest := store.snapshot()).number == 0:
-        logger.warning("nothing is stored in %s yet", store.root)
+    return _opened(store.snapshot())
+
+
+def _opened(latest: Snapshot) -> Snapshot:
+    if latest.number == 0:
+        logger.warning("nothing is stored in %s yet", latest.storage)
     catalog.renew_catalog(latest)
     return latest
 
 
 @contextmanager
 def writing(store: Store, operation: str) -> Iterator[Writer]:
-    if store.snapshot().format_version < FORMAT_VERSION:
+    if store.snapshot(is_leased=False).format_version < FORMAT_VERSION:
         migration.migrate_store(store)
     with store.writing(operation, on_commit=catalog.renew_catalog) as writer:
         before = writer.snapshot
@@ -52,8 +57,8 @@ def writing(store: Store, operation: str) -> Iterator[Writer]:
 
 
 def require_store(store: Store) -> None:
-    if not (store.snapshot_numbers() or last_commit(store.root)):
-        raise StoreError(f"nothing is stored in {store.root}")
+    if not (store.snapshot_numbers() or last_commit(store.storage)):
+        raise StoreError(f"nothing is stored in {store.storage}")
 
 
 def count_removed(before: Snapshot, after: Snapshot) -> None:

@@ -33,7 +33,7 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
     snapshot, known = session.snapshot, session.names()
     paths = {name: folder / f"{name}.parquet" for name in known}
     chosen = [session.resolve(name) for name in names]
-    if folder.is_relative_to(snapshot.root):
+    if folder.is_relative_to(snapshot.storage.address):
         raise InputError(folder, "it is inside the store; export to a folder of its own")
     stored = {table.sql_name: table for table in snapshot.schema.tables}
     if not names:

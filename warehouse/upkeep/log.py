@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from warehouse.basics.errors import StoreError
 from warehouse.store import Snapshot, Store
 
 
@@ -15,16 +14,10 @@ def history(store: Store) -> pl.DataFrame:
 
 def _entries(store: Store) -> Iterator[tuple[int, str | None, str | None, str | None]]:
     """Each snapshot's number, time, command and changes in rows, oldest first."""
-    previous = Snapshot(store.root)
-    for number in store.snapshot_numbers():
-        try:
-            snapshot = store.snapshot(number)
-        except StoreError:
-            if number in store.snapshot_numbers():
-                raise
-            continue  # `vacuum` has just removed it
-        changes = _changes(previous, snapshot) if previous.number == number - 1 else None
-        yield number, snapshot.created_at, snapshot.operation, changes
+    previous = Snapshot(store.storage)
+    for snapshot in store.history():
+        changes = _changes(previous, snapshot) if previous.number == snapshot.number - 1 else None
+        yield snapshot.number, snapshot.created_at, snapshot.operation, changes
         previous = snapshot
 
 

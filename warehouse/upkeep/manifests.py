@@ -1,45 +1,46 @@
 """The first half of `repair`: give the store a latest manifest that can be read."""
 
 import uuid
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from warehouse.basics.errors import DamageError
-from warehouse.store import Snapshot, Store
-from warehouse.store.snapshot import manifest_path
+from warehouse.store import Snapshot, Storage, Store
+from warehouse.store.files import TABLES
+from warehouse.store.snapshot import manifest_name
 from warehouse.store.spare import last_commit, read_spare
+from warehouse.store.storage.interface import SET_ASIDE
 from warehouse.store.writer import publish
 from warehouse.upkeep.losses import Loss
 
 
 def mend_manifests(store: Store) -> Iterator[Loss]:
     """The caller holds the write lock."""
-    root, numbers = store.root, store.snapshot_numbers()
-    last = max([last_commit(root), *numbers])
+    storage, numbers = store.storage, store.snapshot_numbers()
+    last = max([last_commit(storage), *numbers])
     unreadable = damaged_manifests(store)
     readable = [number for number in numbers if number not in unreadable]
     for number in unreadable:
         if number != last:
-            _set_aside(root, manifest_path(root, number))
+            _set_aside(storage, [manifest_name(number)])
             yield Loss("snapshots", f"snapshot {number}", "its manifest is damaged", "")
     if last in readable or last == 0:
         return
-    if spare := read_spare(root, last):
-        _set_aside(root, manifest_path(root, last))
-        publish(Snapshot.parse(root, spare, manifest_path(root, last)))
+    if spare := read_spare(storage, last):
+        _set_aside(storage, [manifest_name(last)])
+        publish(Snapshot.parse(storage, spare, last))
         yield Loss("snapshots", "nothing", f"manifest {last} was restored from its spare copy", "")
         return
     earlier = store.snapshot(max(readable, default=0))
     # `vacuum` would delete the files of the lost snapshot, which may be all that is left of them.
     listed = {path for number in readable for path in store.snapshot(number).paths()}
-    for path in set(root.glob("tables/*/*.parquet")) - listed:
-        _set_aside(root, path)
+    _set_aside(storage, storage.listing(TABLES).keys() - listed)
     publish(earlier.succeeded("repair", number=last + 1))
-    _set_aside(root, manifest_path(root, last))
+    _set_aside(storage, [manifest_name(last)])
     yield Loss(
         "snapshots",
         f"all changes after snapshot {earlier.number}",
-        f"manifest {last} is lost; its files are in {root / 'set-aside'}",
+        f"manifest {last} is lost; its files are in {storage.locate(SET_ASIDE)}",
         "run the commands since then again",
     )
 
@@ -48,7 +49,7 @@ def damaged_manifests(store: Store) -> list[int]:
     damaged = []
     for number in store.snapshot_numbers():
         try:
-            Snapshot.load(store.root, number)
+            Snapshot.load(store.storage, number, is_leased=False)
         except FileNotFoundError:
             continue  # `vacuum` has just removed it
         except DamageError:
@@ -56,8 +57,9 @@ def damaged_manifests(store: Store) -> list[int]:
     return damaged
 
 
-def _set_aside(root: Path, path: Path) -> None:
-    target = root / "set-aside" / path.relative_to(root)
-    if path.exists():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        path.rename(target.with_stem(uuid.uuid4().hex) if target.exists() else target)
+def _set_aside(storage: Storage, names: Iterable[str]) -> None:
+    taken = storage.listing(SET_ASIDE)
+    for name in names:
+        target = f"{SET_ASIDE}/{name}"
+        with suppress(FileNotFoundError):
+            storage.move(name, target + f".{uuid.uuid4().hex}" * (target in taken))

@@ -14,7 +14,6 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -40,9 +39,9 @@ from warehouse.sites.matching.ranking import IDENTITY, described, ranked
 from warehouse.sites.matching.rewriting import TASK_ATOMS
 from warehouse.sites.steps import SCORES_STEP
 from warehouse.sites.tables import CANDIDATES, LEARNED, SITE_PROBABILITIES
-from warehouse.store import Snapshot, Store, Table, write_file
-from warehouse.store.files import sync_folder
+from warehouse.store import Snapshot, Storage, Store, Table, write_file
 from warehouse.store.snapshot import FORMAT_VERSION, Segment
+from warehouse.store.storage import Folder
 from warehouse.store.writer import publish
 
 _OLD_SCORES, _OLD_CANDIDATES = (
@@ -57,15 +56,13 @@ def migrate_store(store: Store) -> None:
     """Commit the migration of the latest snapshot."""
     with store.locked():
         if (old := store.snapshot()).format_version < FORMAT_VERSION:
-            logger.info("Migrating %s to store format %d, once.", store.root, FORMAT_VERSION)
+            logger.info("Migrating %s to store format %d, once.", store.storage, FORMAT_VERSION)
             # What is copied gets new checksums, which would hide any damage for good.
             copied = [TEMPLATES, TEMPLATE_ATOMS]
             if old.format_version == 1:
                 copied += [CANDIDATES, RESIDUES, CHAINS, CHAIN_MAPPINGS, MAPPED_SEGMENTS]
             old.require_sound((file for t in copied for file in old.files(t)), is_thorough=True)
-            new = _migrated(old, store.root).succeeded("migrate", number=old.number + 1)
-            for folder in {path.parent for path in new.paths() - old.paths()}:
-                sync_folder(folder)
+            new = _migrated(old, store.storage).succeeded("migrate", number=old.number + 1)
             publish(new)
 
 
@@ -84,20 +81,20 @@ def searchable(old: Snapshot) -> Snapshot:
     return _with_todays_templates(old, _scratch(old))
 
 
-def _scratch(snapshot: Snapshot) -> Path:
+def _scratch(snapshot: Snapshot) -> Folder:
     """A folder that lasts as long as `snapshot` is in use."""
-    folder = Path(tempfile.mkdtemp(prefix="warehouse-"))
+    folder = tempfile.mkdtemp(prefix="warehouse-")
     weakref.finalize(snapshot.lease, shutil.rmtree, folder, ignore_errors=True)
-    return folder
+    return Folder(folder)
 
 
-def _migrated(old: Snapshot, folder: Path) -> Snapshot:
+def _migrated(old: Snapshot, folder: Storage) -> Snapshot:
     if old.format_version == 1:
         old = _from_format_1(old, folder)
     return replace(_with_todays_templates(old, folder), format_version=FORMAT_VERSION)
 
 
-def _with_todays_templates(old: Snapshot, folder: Path) -> Snapshot:
+def _with_todays_templates(old: Snapshot, folder: Storage) -> Snapshot:
     return _with_rows(_without(old, TEMPLATE_ATOMS), folder, TEMPLATE_ATOMS, [_template_atoms(old)])
 
 
@@ -106,13 +103,13 @@ def _without(snapshot: Snapshot, table: Table) -> Snapshot:
 
 
 def _with_rows(
-    snapshot: Snapshot, folder: Path, table: Table, parts: Iterable[pa.Table]
+    snapshot: Snapshot, folder: Storage, table: Table, parts: Iterable[pa.Table]
 ) -> Snapshot:
     files = [file for rows in parts if (file := write_file(folder, table, [rows]))]
     if not files:
         return snapshot
-    if folder != snapshot.root:
-        files = [file._replace(path=str(folder / file.path)) for file in files]
+    if folder != snapshot.storage:
+        files = [file._replace(path=folder.locate(file.path)) for file in files]
     segments = [*snapshot.segments(table), Segment(files, {})]
     return replace(snapshot, tables=snapshot.tables | {table.name: segments})
 
@@ -147,7 +144,7 @@ def _template_atoms(old: Snapshot) -> pa.Table:
     return with_columns(atoms, chain_position=positions)
 
 
-def _from_format_1(old: Snapshot, folder: Path) -> Snapshot:
+def _from_format_1(old: Snapshot, folder: Storage) -> Snapshot:
     new = _without(old, _OLD_SCORES)
     hashes = old.read(STRUCTURES, ["structure_id", "content_hash"])
     for table in (CHAIN_MAPPINGS, MAPPED_SEGMENTS):
@@ -162,7 +159,8 @@ def _from_format_1(old: Snapshot, folder: Path) -> Snapshot:
 
 
 def _probabilities(old: Snapshot) -> Iterator[pa.Table]:
-    old = old.with_files(_OLD_SCORES, lambda file: not file.damage(old.root))  # `build` redoes it
+    damaged = dict(old.damaged(old.files(_OLD_SCORES), is_thorough=True))
+    old = old.with_files(_OLD_SCORES, lambda file: file not in damaged)  # `build` redoes those
     templates = old.read(TEMPLATES, ["template_id", "family"])
     rows = old.read(STRUCTURES, ["structure_id", "atom_count"]).to_pydict()
     sizes = dict(zip(*rows.values(), strict=True)) if old.row_count(CANDIDATES) else {}

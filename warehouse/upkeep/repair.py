@@ -52,11 +52,8 @@ class Damage:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = self.left = snapshot
-        files = [
-            (table, file) for table in snapshot.schema.tables for file in snapshot.files(table)
-        ]
         self.files: dict[Table, dict[DataFile, str]] = {}
-        for table, file, cause in damaged_files(snapshot.root, files):
+        for table, file, cause in damaged_files(snapshot):
             self.files.setdefault(table, {})[file] = cause
         for table, causes in self.files.items():
             sound = set(snapshot.files(table)) - causes.keys()
@@ -91,9 +88,9 @@ def repair(store: Store, steps: Sequence[Step], jobs: int | None) -> pl.DataFram
     require_store(store)
     with store.locked():
         losses = list(mend_manifests(store))
-        for path in damaged_parts(store.root):
-            path.unlink()
-            losses.append(Loss("indexes", "a part", f"{path.name}: its checksum differs", "build"))
+        for part in damaged_parts(store.storage):
+            part.delete()
+            losses.append(Loss("indexes", "a part", f"{part.name}: its checksum differs", "build"))
     with store.writing("repair") as writer:
         before = writer.snapshot
         losses += _drop_damage(writer)

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 def status(snapshot: Snapshot, stale: Iterable[str]) -> pl.DataFrame:
     if snapshot.number:
         when = f"{snapshot.operation}, {snapshot.created_at}"
-        logger.info("%s at snapshot %d (%s)", snapshot.root, snapshot.number, when)
+        logger.info("%s at snapshot %d (%s)", snapshot.storage, snapshot.number, when)
     if names := ", ".join(stale):
         logger.info("Stale, until the next `warehouse build`: %s", names)
     rows = [

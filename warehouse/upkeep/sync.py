@@ -11,7 +11,7 @@ import polars as pl
 
 from warehouse.basics.errors import InputError, StoreError, WarehouseError
 from warehouse.build.plan import run_steps
-from warehouse.enzymes.steps import PREDICTIONS_STEP, REFERENCE_STEP, reference_folder
+from warehouse.enzymes.steps import PREDICTIONS_STEP, REFERENCE_STEP, reference_index
 from warehouse.ingest.fetching.downloads import downloading
 from warehouse.ingest.fetching.entries import EntryLoader, some_of, stored_releases, why_absent
 from warehouse.ingest.fetching.fetch import SIFTS_FILES, fetch_sifts
@@ -131,7 +131,7 @@ def preview(
 def _last_reported(latest: Snapshot) -> Snapshot:
     """The snapshot before an interrupted sync, whose changes are still to report; else `latest`."""
     with suppress(KeyError, StoreError):
-        return reading(Store(latest.root, latest.schema), int(latest.steps["sync"][_UNREPORTED]))
+        return reading(Store(latest.storage, latest.schema), int(latest.steps["sync"][_UNREPORTED]))
     return latest
 
 
@@ -156,7 +156,7 @@ def sync(
     if sifts:
         failures += _refresh_sifts(writer)
     failures += run_steps(writer, UNFITTED_STEPS, jobs)[1]
-    is_indexed = reference_folder(writer.snapshot, writer.settings).is_dir()
+    is_indexed = reference_index(writer.snapshot, writer.settings).is_whole()
     failures += run_steps(writer, [*[REFERENCE_STEP] * (not is_indexed), PREDICTIONS_STEP], jobs)[1]
     if EVIDENCE_STEP.name in writer.snapshot.steps:
         failures += run_steps(writer, [EVIDENCE_STEP], jobs)[1]

@@ -16,10 +16,10 @@ from warehouse.build.tasks import split_by_size
 from warehouse.sites.steps import INDEX_STEP
 from warehouse.sql.catalog import prune_catalogs
 from warehouse.store import DataFile, Snapshot, Store, Table, Writer
-from warehouse.store.files import sync_folder
+from warehouse.store.files import TABLES
 from warehouse.store.indexes import delete_old_indexes
-from warehouse.store.leases import delete_unless_leased
-from warehouse.store.snapshot import manifest_path
+from warehouse.store.snapshot import manifest_name
+from warehouse.store.storage.interface import DRAFTS
 from warehouse.upkeep.access import require_store, writing
 
 with lazily():
@@ -61,25 +61,22 @@ def vacuum(store: Store, *, keep: int, keep_days: float, full: bool, jobs: int |
 
 def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
     """Delete old snapshots and unneeded files. Returns how many of each, and the files' bytes."""
-    in_clients = prune_catalogs(store.root)
+    storage, in_clients = store.storage, prune_catalogs(store.root)
     expired = [number for number in _expired(store, keep, keep_days) if number not in in_clients]
     gc.collect()  # ends this process's leases on snapshots that it no longer uses
-    removed = sum(delete_unless_leased(manifest_path(store.root, number)) for number in expired)
-    sync_folder(store.root / "snapshots")  # a manifest must never outlast its files
+    removed = sum(storage.delete_unless_leased(manifest_name(number)) for number in expired)
 
-    needed = {path for n in store.snapshot_numbers() for path in store.snapshot(n).paths()}
-    indexes = delete_old_indexes(store.snapshot())
-    unneeded = [
-        *set(store.root.glob("tables/*/*.parquet")) - needed,
-        *store.root.glob("snapshots/*.tmp"),
-    ]
-    freed = sum(path.stat().st_size for path in unneeded)
-    for path in unneeded:
-        path.unlink()
-    for folder in store.root.glob("downloads/*/*"):
+    needed = {path for snapshot in store.history() for path in snapshot.paths()}
+    indexes = delete_old_indexes(store.snapshot(is_leased=False))
+    stored = storage.listing(TABLES)
+    unneeded = [name for name in stored.keys() - needed if name.endswith(".parquet")]
+    storage.delete(unneeded)
+    shutil.rmtree(storage.local / DRAFTS, ignore_errors=True)
+    for folder in storage.local.glob("downloads/*/*"):
         if folder.stat().st_mtime < time.time() - DOWNLOAD_DAYS * 86_400:
             shutil.rmtree(folder)
-    return removed, len(unneeded) + len(indexes), freed + sum(indexes)
+    sizes = [*indexes, *(stored[name].size for name in unneeded)]
+    return removed, len(sizes), sum(sizes)
 
 
 def _expired(store: Store, keep: int, keep_days: float) -> Iterator[int]:

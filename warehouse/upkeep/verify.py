@@ -1,7 +1,6 @@
 """`verify`: check a snapshot's files and rows against the tables' declarations."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 import duckdb
 import polars as pl
@@ -25,13 +24,13 @@ def verify(store: Store, number: int | None) -> pl.DataFrame:
     found = _check_tables(store, store.snapshot(number))
     found += [("snapshots", 1, 0, f"manifest {n} is damaged") for n in damaged_manifests(store)]
     found += [
-        ("indexes", 1, 0, f"{path.name}: its checksum differs")
-        for path in damaged_parts(store.root)
+        ("indexes", 1, 0, f"{part.name}: its checksum differs")
+        for part in damaged_parts(store.storage)
     ]
     schema = {"table": pl.String, "files": pl.Int64, "rows": pl.Int64, "problem": pl.String}
     rows = pl.DataFrame(found, schema, orient="row")
     if failures := [StoreError(f"{name}: {problem}") for name, _, _, problem in found if problem]:
-        raise BatchError(failures, f"{store.root} is damaged; {DamageError.ADVICE}", rows)
+        raise BatchError(failures, f"{store.storage} is damaged; {DamageError.ADVICE}", rows)
     return rows
 
 
@@ -39,8 +38,7 @@ def _check_tables(store: Store, snapshot: Snapshot) -> list[tuple[str, int, int,
     """Each table's name, files and rows, and what is wrong with it, if anything."""
     tables = [table for table in snapshot.schema.tables if snapshot.files(table)]
     problems: dict[Table, list[str]] = {table: [] for table in tables}
-    files = [(table, file) for table in tables for file in snapshot.files(table)]
-    for table, file, cause in damaged_files(snapshot.root, files):
+    for table, file, cause in damaged_files(snapshot):
         problems[table].append(f"{file.path}: {cause}")
     unreadable = {table for table in tables if problems[table]}
     readable = [table for table in tables if table not in unreadable]
@@ -51,6 +49,8 @@ def _check_tables(store: Store, snapshot: Snapshot) -> list[tuple[str, int, int,
             try:
                 problems[table] += _row_problems(session, table, unreadable)
             except duckdb.Error as error:
+                if session.bucket_files and session.bucket_files.failure:
+                    raise  # the network's fault, and not the table's
                 problems[table].append(f"cannot be read: {str(error).splitlines()[0]}")
     return [
         (
@@ -63,12 +63,11 @@ def _check_tables(store: Store, snapshot: Snapshot) -> list[tuple[str, int, int,
     ]
 
 
-def damaged_files(
-    root: Path, files: Sequence[tuple[Table, DataFile]]
-) -> Iterator[tuple[Table, DataFile, str]]:
-    for table, file in track(files, "Checking files", len(files)):
-        if cause := file.damage(root):
-            yield table, file, cause
+def damaged_files(snapshot: Snapshot) -> Iterator[tuple[Table, DataFile, str]]:
+    tables = {file: table for table in snapshot.schema.tables for file in snapshot.files(table)}
+    files = track(tables, "Checking files", len(tables))
+    for file, cause in snapshot.damaged(files, is_thorough=True):
+        yield tables[file], file, cause
 
 
 def _row_problems(session: Session, table: Table, unreadable: set[Table]) -> Iterator[str]:

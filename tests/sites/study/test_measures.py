@@ -10,6 +10,7 @@ from warehouse.sites.methods.ranks import count_ranks
 from warehouse.sites.study.tables import SITE_RANKS, STRUCTURE_CLUSTERS
 from warehouse.sql import connect
 from warehouse.store import Store
+from warehouse.store.storage import open_storage
 from warehouse.subjects import SCHEMA
 
 METHODS, TEMPLATES, TRIALS = ("UMD", "DSDS", "MDS"), 9, 3
@@ -50,7 +51,7 @@ def study(tmp_path_factory):
                     rows.append(("all", "single", "random", trial, method, *ids, *found))
     records = [dict(zip(SITE_RANKS.column_names, row, strict=True)) for row in rows]
     clusters = [{"structure_id": f"s{i}", "cluster_id": f"s{i // 2}"} for i in range(12)]
-    store = Store(tmp_path_factory.mktemp("ranks"), SCHEMA)
+    store = Store(open_storage(tmp_path_factory.mktemp("ranks")), SCHEMA)
     with store.writing("test") as writer:
         writer.overwrite(SITE_RANKS, SITE_RANKS.from_records(records))
         writer.overwrite(STRUCTURE_CLUSTERS, STRUCTURE_CLUSTERS.from_records(clusters))

@@ -44,9 +44,9 @@ def run(writer: Writer, jobs: int | None) -> str:
         if new != old
     ]
     writer.overwrite(EC_TRANSFERS, EC_TRANSFERS.from_records(transfers))
-    folder = REFERENCE_STEP.index_folder(writer.snapshot, writer.settings)
-    writer.overwrite(BUILT_REFERENCE, BUILT_REFERENCE.from_records([{"content": folder.name}]))
-    return f"{len(Reference(folder)):,} curated proteins and chains"
+    index = REFERENCE_STEP.index(writer.snapshot, writer.settings)
+    writer.overwrite(BUILT_REFERENCE, BUILT_REFERENCE.from_records([{"content": index.content}]))
+    return f"{len(Reference(index.local())):,} curated proteins and chains"
 
 
 def write_index(snapshot: Snapshot, folder: Path, jobs: int | None = None) -> None:

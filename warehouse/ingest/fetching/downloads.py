@@ -12,7 +12,7 @@ from warehouse.store import Writer
 @contextmanager
 def downloading(writer: Writer) -> Iterator[Client]:
     """A client whose files are kept, to be resumed, unless the work ends without an error."""
-    folder = writer.root / "downloads" / writer.operation.replace(" ", "-")
+    folder = writer.storage.local / "downloads" / writer.operation.replace(" ", "-")
     client = Client(folder, writer.settings.sources)
     yield client
     writer.commit()

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from datetime import date
-from pathlib import Path
 from typing import NamedTuple
 
 from warehouse.basics.errors import InputError, WarehouseError
 from warehouse.basics.hashing import hash_bytes
 from warehouse.build.tasks import run_tasks, split_by_size
 from warehouse.ingest.fetching.entries import some_of, stored_releases
-from warehouse.ingest.formats.files import read_bytes
+from warehouse.ingest.formats.files import Source
 from warehouse.ingest.formats.structures import parse_structure
 from warehouse.ingest.loading.removal import read_removals
+from warehouse.ingest.loading.structures import for_workers
 from warehouse.ingest.remote.pdb import Archive, Mirror, is_later, is_listed, time_of
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.store import Snapshot
@@ -23,7 +23,7 @@ class Comparison(NamedTuple):
     """A mirror's file, and what the store knows of its entry."""
 
     structure_id: str
-    path: Path
+    source: Source
     release: str
     stored_release: str
     content_hash: str
@@ -64,11 +64,19 @@ def _with_older_files(
     columns = ["structure_id", "content_hash", "revised_on"]
     rows = snapshot.read(STRUCTURES, columns, keys=releases).to_pydict()
     files = [
-        Comparison(name, path, *releases[name], content, day, superseded.get(name, set()))
+        Comparison(
+            name,
+            Source(path, path.name),
+            *releases[name],
+            content,
+            day,
+            superseded.get(name, set()),
+        )
         for name, content, day in zip(*rows.values(), strict=True)
         if (path := mirror.path_of(name))
     ]
-    tasks = list(split_by_size(files, lambda _: 1, FILES_PER_TASK))
+    carried = (file._replace(source=for_workers(file.source)) for file in files)
+    tasks = split_by_size(carried, lambda _: 1, FILES_PER_TASK)
     results = run_tasks(_older, tasks, description="Comparing revisions", jobs=jobs)
     return [name for names in results for name in names]
 
@@ -80,10 +88,10 @@ def _older(files: list[Comparison]) -> list[str]:
 def _is_older(file: Comparison) -> bool:
     """Copying a folder renews its files' times, so those are asked last."""
     try:
-        content = read_bytes(file.path)
+        content = file.source.read()
         if (content_hash := hash_bytes(content)) == file.content_hash:
             return False
-        revised_on = parse_structure(file.structure_id, file.path, content).row["revised_on"]
+        revised_on = parse_structure(file.structure_id, file.source.path, content).row["revised_on"]
     except InputError:
         return False  # it fails by itself when it is loaded
     if revised_on and file.revised_on and revised_on != file.revised_on:

@@ -30,6 +30,18 @@ class Source(NamedTuple):
     path: Path  # it may lead into an archive, so read it only through this module
     name: str  # its path below the folder that the user named
     url: str | None = None  # where it was downloaded from
+    carried: bytes | InputError | None = None  # what reading it gave, for a worker that cannot
+
+    def read(self) -> bytes:
+        if isinstance(self.carried, InputError):
+            raise self.carried
+        return self.carried or read_bytes(self.path)
+
+    def with_content(self) -> "Source":
+        try:
+            return self._replace(carried=self.read())
+        except InputError as error:
+            return self._replace(carried=error)
 
     @property
     def location(self) -> str:

@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from pathlib import Path
 from typing import NamedTuple
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.ids import archive_id
-from warehouse.build.tasks import run_tasks, split_by_size
+from warehouse.build.tasks import run_tasks, split_by_size, workers_share_files
 from warehouse.ingest.formats.files import Source
 from warehouse.ingest.formats.structures import (
     STRUCTURE_SUFFIXES,
@@ -19,7 +18,7 @@ from warehouse.ingest.formats.structures import (
 from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.loading.rereading import differing_ids
 from warehouse.ingest.tables.structures import STRUCTURE_TABLES, STRUCTURES
-from warehouse.store import DataFile, Snapshot, Table, Writer, write_file
+from warehouse.store import DataFile, Snapshot, Storage, Table, Writer, write_file
 
 # About half a million atoms: large enough for fast scans, and small enough to balance the load.
 TASK_BYTES = 48 * 2**20
@@ -41,7 +40,7 @@ class Claim(NamedTuple):
 
 
 class Task(NamedTuple):
-    root: Path
+    storage: Storage
     claims: list[Claim]
     origin: str
     replace: bool
@@ -73,15 +72,19 @@ def store_structures(
     rows = writer.snapshot.read(STRUCTURES, ["structure_id", *Stored._fields], keys=by_id)
     stored = {row.pop("structure_id"): Stored(**row) for row in rows.to_pylist()}
     claims = [Claim(name, by_id[name], stored.get(name)) for name in sorted(by_id)]
-    parts = split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES)
-    tasks = []
-    for part in parts:
+    parts = list(split_by_size(claims, lambda claim: claim.sources[0].size, TASK_BYTES))
+    before = writer.snapshot
+
+    def task(part: list[Claim]) -> Task:
         ids = [claim.structure_id for claim in part]
-        snapshot = writer.snapshot.narrowed(STRUCTURE_TABLES, ids) if replace else None
-        tasks.append(Task(writer.root, part, origin, replace, snapshot))
+        snapshot = before.narrowed(STRUCTURE_TABLES, ids) if replace else None
+        part = [claim._replace(sources=list(map(for_workers, claim.sources))) for claim in part]
+        return Task(writer.storage, part, origin, replace, snapshot)
 
     all_written: set[str] = set()
-    for result in run_tasks(_load, tasks, description="Reading structures", jobs=jobs):
+    for result in run_tasks(
+        _load, map(task, parts), description="Reading structures", jobs=jobs, total=len(parts)
+    ):
         written = result.geometry_hashes
         revised = written.keys() & stored.keys()
         moved = [name for name in revised if written[name] != stored[name].geometry_hash]
@@ -98,6 +101,10 @@ def store_structures(
         all_written.update(written)
         writer.checkpoint()
     return all_written
+
+
+def for_workers(source: Source) -> Source:
+    return source if workers_share_files() else source.with_content()
 
 
 def _load(task: Task) -> Result:
@@ -118,7 +125,7 @@ def _load(task: Task) -> Result:
     same = {entry.row["structure_id"] for entry in reread} - misread
     entries = [entry for entry in entries if entry.row["structure_id"] not in same]
     tables = structure_tables(entries) if entries else {}
-    files = [(table, write_file(task.root, table, [rows])) for table, rows in tables.items()]
+    files = [(table, write_file(task.storage, table, [rows])) for table, rows in tables.items()]
     hashes = {entry.row["structure_id"]: entry.row["geometry_hash"] for entry in entries}
     unchanged = len(task.claims) - len(entries) - len(failures)
     return Result(files, hashes, unchanged, failures)

@@ -43,7 +43,7 @@ def write_index(snapshot: Snapshot, folder: Path, jobs: int | None) -> None:
     ]
     list(run_tasks(_pack, tasks, description="Indexing", jobs=jobs))
     directory = make_directory(snapshot)
-    own = keep_part(snapshot.root, ".directory", partial(write_table, directory))
+    own = keep_part(snapshot.storage, ".directory", partial(write_table, directory))
     name_parts(folder, [own, *directory["part"].unique().drop_null().to_pylist()])
 
 
@@ -54,9 +54,9 @@ def run(writer: Writer, jobs: int | None) -> str:
 def erase_removed(snapshot: Snapshot) -> None:
     """Delete the parts that hold anything that `snapshot` lacks."""
     sound = set(locate(snapshot).filter(pl.col("part_atoms") == _LIVE_ATOMS)["part"])
-    for path in whole_parts(snapshot.root, PART_SUFFIX):
-        if path.name not in sound:
-            path.unlink()
+    for name, part in whole_parts(snapshot.storage, PART_SUFFIX).items():
+        if name not in sound:
+            part.delete()
 
 
 def _to_pack(located: pl.DataFrame) -> pl.DataFrame:
@@ -76,4 +76,4 @@ def _pack(task: tuple[Snapshot, list[tuple[str, str, int]]]) -> None:
     by_id = {row[0]: row for row in rows}
     _, hashes, sizes = zip(*(by_id[name] for name in packed.ids), strict=True)
     known = {"geometry_hash": pa.array(hashes), "atom_count": pa.array(sizes, pa.int32())}
-    keep_part(snapshot.root, PART_SUFFIX, partial(write_arrays, packed.arrays() | known))
+    keep_part(snapshot.storage, PART_SUFFIX, partial(write_arrays, packed.arrays() | known))

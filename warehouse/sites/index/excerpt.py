@@ -43,7 +43,7 @@ _ROW_SHAPES = {
 
 def excerpts(stretch: Stretch, searcher: Searcher, *, assemblies: bool) -> Iterator["Excerpt"]:
     """The residues that can be in a match."""
-    arrays = map_arrays(stretch.path)
+    arrays = map_arrays(stretch.part.local())
     packed = Packed(
         *(
             arrays[name].to_numpy().reshape(-1, *_ROW_SHAPES.get(name, ()))

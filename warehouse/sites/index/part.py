@@ -9,12 +9,13 @@ import pyarrow as pa
 
 from warehouse.basics.errors import DamageError
 from warehouse.compute.columns import list_array
+from warehouse.store.indexes import Part
 
 
 class Stretch(NamedTuple):
     """Some structures of one part."""
 
-    path: Path
+    part: Part
     places: np.ndarray
     rows: np.ndarray  # in the table that they were located in
 

@@ -154,7 +154,7 @@ def _tasks(writer: Writer, backlog: Backlog, reached: int) -> Iterator[Task]:
     ids = backlog.pending[reached]
     if sum(revision > reached for revision in backlog.revisions) <= MOST_INDEXED_TEMPLATES:
         located = directory.locate(writer.snapshot).filter(pl.col("structure_id").is_in(ids))
-        for stretch in directory.stretches(writer.root, located.to_arrow(), INDEXED_TASK_ATOMS):
+        for stretch in directory.stretches(writer.storage, located.to_arrow(), INDEXED_TASK_ATOMS):
             own = located["structure_id"].gather(stretch.rows).to_list()
             yield Task(part_of(writer, own), reached, stretch)
         ids = located.filter(pl.col("part").is_null())["structure_id"].to_list()
@@ -180,7 +180,7 @@ def _search(task: Task) -> Result:
                 scored.append(matcher.score(rows))
                 yield rows
 
-    found = write_file(part.snapshot.root, CANDIDATES, candidates())
+    found = write_file(part.snapshot.storage, CANDIDATES, candidates())
     ids, probabilities = [], None
     if scored:
         rows = pa.concat_tables(scored)
@@ -188,7 +188,9 @@ def _search(task: Task) -> Result:
         if reached:  # their earlier matches are ranked again, among the new ones
             earlier = part._replace(ids=ids).stored().select(rows.column_names)
             rows = pa.concat_tables([rows, earlier.cast(rows.schema)])
-        probabilities = write_file(part.snapshot.root, SITE_PROBABILITIES, [ranked(rows, families)])
+        probabilities = write_file(
+            part.snapshot.storage, SITE_PROBABILITIES, [ranked(rows, families)]
+        )
     failed = {failure.structure_id for failure in failures}
     return Result(found, probabilities, ids, [n for n in part.ids if n not in failed], failures)
 

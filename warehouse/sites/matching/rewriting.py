@@ -67,4 +67,4 @@ def rewrite(
 
 def _write(task: tuple[Callable[[Part], pa.Table], Part]) -> tuple[list[str], DataFile | None]:
     make, part = task
-    return part.ids, write_file(part.snapshot.root, SITE_PROBABILITIES, [make(part)])
+    return part.ids, write_file(part.snapshot.storage, SITE_PROBABILITIES, [make(part)])

@@ -58,7 +58,7 @@ class Found(NamedTuple):
 def find(snapshot: Snapshot, directory: pa.Table, wanted: Wanted, jobs: int | None) -> Found:
     motif, threads = wanted.motif, core_count(jobs)
     share = max(pc.sum(directory["atom_count"]).as_py() / threads, LEAST_THREAD_ATOMS)
-    indexed = list(stretches(snapshot.root, directory, share))
+    indexed = list(stretches(snapshot.storage, directory, share))
     results = run_compiled(sift, partial(_in_index, wanted), indexed, partial(_in_threads, threads))
     found, is_left = [], np.ones(len(directory), bool)
     for stretch, result in zip(indexed, results, strict=True):

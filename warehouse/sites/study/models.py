@@ -130,7 +130,7 @@ def _fit(task: Task) -> tuple[DataFile | None, int]:
         candidates = candidates.slice(len(examples.rows))
         rows += _fit_trials(templates, matches, examples, task.splits)
     rows.sort(key=lambda row: row["template_id"])
-    file = write_file(task.snapshot.root, SITE_MODELS, [SITE_MODELS.from_records(rows)])
+    file = write_file(task.snapshot.storage, SITE_MODELS, [SITE_MODELS.from_records(rows)])
     return file, len({row["template_id"] for row in rows})
 
 

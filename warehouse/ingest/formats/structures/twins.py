@@ -7,7 +7,7 @@ import numpy as np
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.hashing import hash_bytes
-from warehouse.ingest.formats.files import Source, format_suffix, read_bytes
+from warehouse.ingest.formats.files import Source, format_suffix
 from warehouse.ingest.formats.structures.parsing import (
     MMCIF_SUFFIXES,
     Entry,
@@ -28,7 +28,7 @@ class StructureFile:
 
     @cached_property
     def content(self) -> bytes:
-        return read_bytes(self.source.path)
+        return self.source.read()
 
     @cached_property
     def content_hash(self) -> str:
