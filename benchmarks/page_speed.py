@@ -69,7 +69,7 @@ def measure(browser: browsers.Browser, path: Path) -> dict[str, float]:
 def main() -> None:
     with work_folder() as folder:
         warehouse, records = large_store(folder), []
-        wide = {"tolerance": 4, "max_rmsd": 3, "missing": 1, "top": ROWS}
+        wide = {"tolerance": 6, "max_rmsd": 4, "missing": 1, "top": ROWS}
         writers = {
             "report": warehouse.report,
             "search": lambda path: warehouse.search(MOTIF, report=path, **wide),

@@ -77,6 +77,12 @@ def test_a_template_of_the_scanned_entry_is_no_evidence(demo, read, path):
     assert "this very entry" in read(path).tables["Enzymes"].cards[0]["Shape"]
 
 
+def test_a_high_threshold_is_not_told_as_no_enzyme(demo, read, path):
+    demo.scan("4zhl", min_probability=1, report=path)
+    assert read(path).title == "Nothing has a probability of 1 or more"
+    assert "Leave out --min-probability" in read(path).text
+
+
 def test_a_scan_without_hits_names_its_library_and_limits_and_what_to_try(pages, read):
     page = read(pages("nothing"))
     assert page.title == "No enzyme found" and not page.tables
@@ -162,6 +168,7 @@ def test_search_reports_its_hits_in_its_own_order(demo, run, read, path, monkeyp
         rows["structure_id"][:3]
     )
     assert "only the first 3 of 5 rows" in page.text and "-o rows.csv" in page.text
+    assert "By RMSD and fold: the top 5 of" in page.text
     assert "the template trypsin_triad (family M0173)" in page.text
 
 
@@ -233,6 +240,12 @@ def test_predict_leads_with_the_state_and_its_basis(demo, run, pages, read, path
     )
     assert [(row["State"], row["Basis"]) for row in listed] == rows.select("state", "basis").rows()
     assert listed[-1]["Input"].startswith("pdb_00004zhl ") and listed[-1]["Name"]
+
+
+def test_predict_leads_with_the_state_of_a_structures_chains(demo, read, path):
+    demo.predict("4zhl", report=path)
+    states = demo.predict("4zhl")["state"].unique()
+    assert all(state in read(path).title.lower() for state in states)
 
 
 def test_predict_says_why_it_cannot_judge(demo, read, path, tmp_path):

@@ -4,6 +4,7 @@ import textwrap
 from typing import Any
 
 from warehouse.cli.text_table import format_table, screen_width
+from warehouse.report.wording import identity
 
 NAME_WIDTH = 24
 DETAILED_ROWS = 12  # up to so many rows, each has its roles and its evidence
@@ -38,7 +39,8 @@ def _details(row: Row) -> list[str | None]:
         *_state(row).split(", "),
         *(role for role in (row["roles"] or "").split(", ") if " for the " not in role),
         row["ligands"] and f"binds {row['ligands']}",
-        row["homologue"] and f"{row['homologue_identity']:.0%} identical to {row['homologue']}",
+        row["homologue"]
+        and f"{identity(row['homologue_identity'])} identical to {row['homologue']}",
         row["residues"] and "not confident: " * (not row["is_confident"]) + _support(row),
     ]
 

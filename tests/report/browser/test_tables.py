@@ -32,6 +32,18 @@ def test_any_protein_of_the_store_is_found_from_any_filter(browser, pages):
     assert browser.texts(".facts h3")[-1].startswith("P00722")
 
 
+def test_what_a_summary_counts_can_be_filtered_for(browser, pages):
+    browser.open(pages("batch"))
+    for label, count in (
+        ("Hydrolase (EC 3)", 3),
+        ("EC 1", 1),
+        ("Altered", 1),
+        ("Nothing found", 1),
+    ):
+        browser.filter(label)
+        assert len(set(browser.texts(NAMES))) == count, label
+
+
 def test_the_last_of_100000_rows_is_found(browser, blocks_page):
     numbers = pl.int_range(100_000, eager=True)
     browser.open(blocks_page(table_of(name="protein_" + numbers.cast(str), number=numbers)))

@@ -83,6 +83,10 @@ def test_keys_turn_zoom_and_reset_it(view, pages):
     browser.press("0")
     assert browser.value(VIEW) == pytest.approx(home)
 
+    for is_shown in (False, True):
+        browser.press("l")
+        assert browser.value("tables[0].stage.viewer.labels[0].sprite.visible") == is_shown
+
     browser.press(*"-" * 12)
     assert "site" in colours(browser)
     ActionChains(browser.driver).drag_and_drop_by_offset(browser.find(".canvas"), 60, 30).perform()

@@ -31,13 +31,14 @@ class Scanned(NamedTuple):
 
 def write_scan_page(path: Path, scanned: Scanned, rows: pl.DataFrame) -> None:
     rows = _with_every_input(rows, scanned)
-    found = rows.filter("is_confident")
+    found, floor = rows.filter("is_confident"), scanned.request.min_probability or 0
     if len(scanned.titles) == 1:
         subject = "Scan of " + ": ".join(filter(None, rows.select("structure_id", "title").row(0)))
-        title, findings = _of_one(found)
+        title, findings = _of_one(rows, floor)
     else:
-        subject = f"Scan of {counted(len(scanned.titles), 'input')}"
+        subject = "Scan" + f" of {len(scanned.titles):,} inputs" * bool(scanned.titles)
         title, findings = _of_many(found, list(scanned.titles))
+        title += f", at a probability of {floor:g} or more" * (floor > CONFIDENT_PROBABILITY)
     sections = _answers(scanned, rows)
     if found["structure_id"].n_unique() < len(scanned.titles):
         heading = "What to try next" + " where nothing was found" * bool(len(found))
@@ -79,30 +80,45 @@ def _answers(scanned: Scanned, rows: pl.DataFrame) -> list[Section]:
     return [Section("Summary", "", [summary]), Section("Each input", "", blocks)]
 
 
-def _of_one(found: pl.DataFrame) -> tuple[str, list[str]]:
+def _of_one(rows: pl.DataFrame, floor: float) -> tuple[str, list[str]]:
+    found = with_answers(rows.filter("is_confident"))
     if found.is_empty():
-        return "No enzyme found", [
-            "No site is confident, and no enzyme can be named. That does not rule one out: it may "
-            "be of a kind that neither the library nor the reference has."
-        ]
-    named = with_answers(found).drop_nulls("ec").unique("ec", keep="first", maintain_order=True)
+        return _of_none(floor)
+    named = (
+        found.drop_nulls("ec")
+        .group_by("answer", "ec", maintain_order=True)
+        .agg(
+            pl.first("ec_probability"),
+            pl.col("site_state").drop_nulls().unique(maintain_order=True),
+        )
+    )
     states = [state for state in STATES if state in found["site_state"]]
     count = found["site_state"].count()
     sites = f"{'an ' * (count == 1)}{some(states)} {plural(count, 'site')}"
-    title = some(named["answer"].to_list(), 3) + f", with {sites}" * bool(states)
+    are_all_placed = bool(states) and all(map(len, named["site_state"]))
+    title = some(named["answer"].to_list(), 3) + f", with {sites}" * are_all_placed
     if named.is_empty():
         title = f"{capitalised(sites if states else 'a site')}, of no enzyme that can be named"
-    sentences = [
-        f"{name}: " * (len(named) > 1) + f"EC {number}, {percent(sure)} sure."
-        for name, number, sure in named.select("answer", "ec", "ec_probability").rows()
-    ]
+    sentences = []
+    for name, number, sure, own in named.rows():
+        site = f"; its site is {some(own) or 'not confidently placed'}" * (not are_all_placed)
+        sentences.append(
+            f"{name}: " * (len(named) > 1) + f"EC {number}, {percent(sure)} sure{site}."
+        )
     if changes := found["changes"].drop_nulls().unique(maintain_order=True).to_list():
         sentences.append(f"{capitalised(some(changes, 2))}.")
     if "altered" in states:
         sentences.append("An altered site may be inactive.")
-    if found["residues"].is_null().all():
-        sentences.append("Where its site lies is not known.")
     return title, [" ".join(sentences)] if sentences else []
+
+
+def _of_none(floor: float) -> tuple[str, list[str]]:
+    if floor > CONFIDENT_PROBABILITY:
+        return f"Nothing has a probability of {floor:g} or more", []
+    return "No enzyme found", [
+        "No site is confident, and no enzyme can be named. That does not rule one out: it may "
+        "be of a kind that neither the library nor the reference has."
+    ]
 
 
 def _of_many(found: pl.DataFrame, inputs: Sequence[str]) -> tuple[str, list[str]]:
@@ -126,6 +142,8 @@ def _of_many(found: pl.DataFrame, inputs: Sequence[str]) -> tuple[str, list[str]
 
 def _advice(scanned: Scanned) -> Terms:
     request, advice = scanned.request, {}
+    if (request.min_probability or 0) > CONFIDENT_PROBABILITY:
+        advice["Ask for less"] = "Leave out `--min-probability`."
     if request.top is None:
         advice["See weak matches"] = "Add `--top 5`. Most of those will be chance."
     if scanned.targets and ORIGIN not in request.templates.rows["origin"].to_pylist():

@@ -9,7 +9,7 @@ from warehouse.quaternary.pages import table
 from warehouse.report.links import PDB, UNIPROT
 from warehouse.report.page import write_page
 from warehouse.report.parts import Column, Notice, Page, Pairs, Section, Table, Terms
-from warehouse.report.wording import capitalised, counted, percent, plural
+from warehouse.report.wording import capitalised, counted, percent, plural, some
 
 
 def _chances(dimer: float, monomer: float | None, mixed: float | None) -> Pairs:
@@ -49,6 +49,11 @@ def write_predict_page(path: Path, rows: pl.DataFrame, labels: int, warnings: li
     else:
         subject = f"Assembly of {len(rows):,} sequences and chains"
         title, findings = _of_many(rows)
+        if rows["structure_id"].n_unique() == 1 and rows["structure_id"][0]:
+            subject = "Assembly of " + ": ".join(
+                filter(None, rows.select("structure_id", "name").row(0))
+            )
+            title, findings = _of_a_structure(rows), [f"Its chains have {title}.", *findings]
         sections = [
             Section("Summary", "", [table.tallies(rows)]),
             Section("Each one", "", [states]),
@@ -56,7 +61,7 @@ def write_predict_page(path: Path, rows: pl.DataFrame, labels: int, warnings: li
     terms = {
         "Known states": "A curated or observed state goes before a prediction.",
         "The model": f"It learned from {counted(labels, 'labelled sequence')}, and weighs the "
-        "states of an input's relatives with its composition. Without one it is seldom sure.",
+        "states of an input's relatives with its composition. With no relative, it is seldom sure.",
     }
     sections.append(Section("How it was predicted", "", [Terms("", terms)]))
     notices = [Notice(*capitalised(text).split("`")[:2]) for text in warnings]
@@ -69,6 +74,14 @@ def _of_one(row: dict) -> tuple[str, list[str]]:
     guess = "Best guess: " * (row["basis"] == "predicted" and row["confidence"] < 0.5)
     sure = f"{table.BASES[row['basis']]} It is {percent(row['confidence'])} likely to be right."
     return capitalised(guess + row["state"]), [sure]
+
+
+def _of_a_structure(rows: pl.DataFrame) -> str:
+    states, formulas = (
+        some(rows[name].drop_nulls().unique(maintain_order=True).to_list(), 2)
+        for name in ("state", "stoichiometry")
+    )
+    return capitalised(states) + f" ({formulas} in this file)" * bool(formulas)
 
 
 def _of_many(rows: pl.DataFrame) -> tuple[str, list[str]]:

@@ -18,7 +18,7 @@ function textOf(column, row) {
 
 // Numbers match whole, so that "HIS 56" finds neither HIS 156 nor a probability of 0.956.
 function patternsOf(filter) {
-  const tidy = filter.replace(/\s+/g, " ").replace(/\bEC[ :]*(?=\d\.)/gi, "");
+  const tidy = filter.replace(/[\s()]+/g, " ").replace(/\bEC[ :]*(?=\d\.)/gi, "");
   return (tidy.match(TERM) ?? []).map((term) => {
     const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
     if (term.includes(" ")) return `\\b${literal}(?!\\d)`;

@@ -14,8 +14,7 @@ const LIGHTEST = [255, 226, 160];
 const HEAVIEST = [190, 50, 0];
 const LABEL_STYLE = {
   fontSize: 13,
-  alignment: "topCenter",
-  screenOffset: { x: 0, y: -8 },
+  alignment: "center",
   backgroundColor: "white",
   backgroundOpacity: 0.8,
   inFront: true,

@@ -17,6 +17,7 @@ class Stage {
       "+": () => this.zoom(ZOOM.step),
       "=": () => this.zoom(ZOOM.step),
       "-": () => this.zoom(1 / ZOOM.step),
+      l: () => this.toggleLabels(),
       0: () => this.reset(),
     };
     // Starting WebGL is slow, so it waits until the view is scrolled to.
@@ -64,6 +65,12 @@ class Stage {
     const scale = Math.max(ZOOM.least, Math.min(ZOOM.most, this.scale * factor));
     this.viewer.zoom(scale / this.scale);
     this.scale = scale;
+  }
+
+  toggleLabels() {
+    const isShown = this.viewer.labels[0].sprite.visible;
+    for (const label of this.viewer.labels) isShown ? label.hide() : label.show();
+    this.viewer.render();
   }
 
   reset() {

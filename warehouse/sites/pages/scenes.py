@@ -27,6 +27,7 @@ from warehouse.store import Snapshot
 
 SURROUNDINGS = 14.0  # Å from any atom of the site
 MAX_BOND_LENGTH = 1.95  # Å
+LABEL_SHIFT = 1.8  # Å
 
 _BACKBONE = ["N", "CA", "C", "O"]
 _RESIDUE = ["copy", "residue_index"]
@@ -36,13 +37,18 @@ Scenes = dict[int, Scene]
 
 
 def make_scenes(
-    snapshot: Snapshot, targets: Sequence[Target], templates: Templates, rows: pl.DataFrame
+    snapshot: Snapshot,
+    targets: Sequence[Target],
+    templates: Templates,
+    rows: pl.DataFrame,
+    priority: pl.Expr | None = None,
 ) -> Scenes:
-    """For the first `rows` with `residue_indexes`, by row.
+    """For the first `rows` with `residue_indexes`, or those of the lowest `priority`; by row.
 
     They are as for `superposed_matches`. Those of `scan` also name ligands and altered residues.
     """
     rows = rows.with_row_index("row").filter(pl.col("residue_indexes").list.len() > 0)
+    rows = rows.sort("row" if priority is None else priority, maintain_order=True)
     rows = rows.head(MAX_MATCHES).sort("structure_id", "row")
     weights = dict(pl.DataFrame(templates.models).select("template_id", "atom_weights").rows())
     matches = superposed_matches(snapshot, targets, templates, rows)
@@ -66,7 +72,9 @@ def _scene(match: Superposed, row: Row, weights: list[float]) -> Scene:
     deviations = np.linalg.norm(points_of(matched) - points_of(template), axis=1)
     is_named = row["template_id"] and not row["template_id"].startswith(UNNAMED)
     return {part: _molecule(atoms) for part, atoms in parts.items()} | {
-        "labels": [label for part, atoms in parts.items() for label in _labels(atoms, part)],
+        "labels": [
+            label for part, atoms in parts.items() for label in _labels(atoms, part, points.mean(0))
+        ],
         "template": _molecule(template),
         "templateId": visible(row["template_id"]) if is_named else None,
         "fit": [
@@ -101,16 +109,19 @@ def _ligands(atoms: pl.DataFrame, labels: str | None, site_points: np.ndarray) -
     return named.join(named.filter(is_near), on=_RESIDUE, how="semi", maintain_order="left")
 
 
-def _labels(atoms: pl.DataFrame, part: str) -> list[list]:
+def _labels(atoms: pl.DataFrame, part: str, centre: np.ndarray) -> list[list]:
+    """Each lies outside its residue, so that it hides neither that nor its neighbours."""
     leading = atoms.sort(pl.col("atom_name") != "CA", maintain_order=True)
     leading = leading.unique(_RESIDUE, keep="first", maintain_order=True)
+    outward = points_of(leading) - centre
+    outward *= LABEL_SHIFT / np.linalg.norm(outward, axis=1, keepdims=True).clip(1e-6)
     return [
         [
             visible(residue_label(atom) + f", not {atom.get('expected')}" * (part == "altered")),
             _rounded(point),
             part,
         ]
-        for atom, point in zip(leading.to_dicts(), points_of(leading), strict=True)
+        for atom, point in zip(leading.to_dicts(), points_of(leading) + outward, strict=True)
     ]
 
 

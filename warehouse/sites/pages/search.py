@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from warehouse.ingest.formats.enzyme.nomenclature import Nomenclature
 from warehouse.ingest.loading.targets import Target
+from warehouse.ingest.tables.sequences import ENZYME_NUMBERS
 from warehouse.report.links import ENZYME, UNIPROT
 from warehouse.report.page import write_page
 from warehouse.report.parts import (
@@ -31,6 +33,8 @@ from warehouse.store import Snapshot
 SIGNIFICANT = 0.01
 
 _ITSELF = "the motif itself"
+# The best match in another fold may rank far down, and is the one that people want to see.
+_VIEWED = (pl.col("row") >= 60) & ~pl.col("fold").is_first_distinct()
 _NOTE = Column("Note", "note", tones={_ITSELF: "unsure"})
 _RANK = Column("Rank", "rank", is_low_best=True)
 _EVALUE = Column(
@@ -43,6 +47,7 @@ _EVALUE = Column(
 _MISSING = Column("Lacks", "missing", columns.spelled, "The motif's residues that have no match.")
 _FOLD = Column("Fold", "fold", meaning="The CATH topology of the match's chain.")
 _PROTEIN = (
+    Column("Enzyme", "enzyme", is_clipped=True),
     Column("EC", "ec", links=[ENZYME]),
     Column("Protein", "accession", links=[UNIPROT]),
     Column("Organism", "organism", is_clipped=True),
@@ -75,9 +80,10 @@ def write_search_page(path: Path, searched: Searched, rows: pl.DataFrame) -> Non
         rows = _with_notes(rows, motif.row["source_structure_id"])
         title = f"{counted(found.matches, 'match', 'matches')}, in {found.structures:,} of {among}"
         findings += _findings(rows, found.matches)
-        scenes = make_scenes(searched.snapshot, searched.targets, motif.templates, rows)
+        scenes = make_scenes(searched.snapshot, searched.targets, motif.templates, rows, _VIEWED)
+        rows = _with_names(rows, searched.snapshot)
         table = Table("Matches", "", rows, _LISTED, _CARD, scenes)
-        sections = [Section("Matches", "", [table]), *_spread(rows.filter(~pl.col("is_itself")))]
+        sections = [Section("Matches", "", [table]), *_spread(rows, found.matches)]
     sections.append(Section("How it was searched", "", [_limits(searched.wanted, among)]))
     subject = f"Search for {motif_name(motif)}"
     write_page(path, Page(title, subject, findings, sections, failure_notices(found.failures)))
@@ -94,9 +100,20 @@ def _with_notes(rows: pl.DataFrame, source: str | None) -> pl.DataFrame:
     )
 
 
+def _with_names(rows: pl.DataFrame, snapshot: Snapshot) -> pl.DataFrame:
+    name = Nomenclature(snapshot.read(ENZYME_NUMBERS)).name
+    names = {
+        numbers: ", ".join(filter(None, map(name, numbers.split(", ")))) or None
+        for numbers in rows["ec"].drop_nulls().unique()
+    }
+    return rows.with_columns(
+        enzyme=pl.col("ec").replace_strict(names, default=None, return_dtype=pl.String)
+    )
+
+
 def _findings(rows: pl.DataFrame, total: int) -> list[str]:
     others = rows.filter(~pl.col("is_itself"))
-    sentences = [f"This page has the best {len(rows):,}."] * (len(rows) < total)
+    sentences = [f"What follows is of the top {len(rows):,} alone."] * (len(rows) < total)
     if len(others) < len(rows):
         sentences.append(f"{'One' if len(others) else 'That'} is {_ITSELF}.")
     if len(others):
@@ -110,8 +127,9 @@ def _findings(rows: pl.DataFrame, total: int) -> list[str]:
     return [" ".join(sentences)]
 
 
-def _spread(rows: pl.DataFrame) -> list[Section]:
-    if len(rows) < 2:
+def _spread(rows: pl.DataFrame, total: int) -> list[Section]:
+    title = "By RMSD and fold" + f": the top {len(rows):,} of {total:,}" * (len(rows) < total)
+    if len(rows := rows.filter(~pl.col("is_itself"))) < 2:
         return []
     caption = (
         "Close matches in another fold may have arisen apart; a hump of loose ones in many folds "
@@ -119,7 +137,7 @@ def _spread(rows: pl.DataFrame) -> list[Section]:
     )
     if rows["fold"].is_null().all():
         caption = "No fold is known. For folds, run `warehouse fetch sifts`."
-    figure = Figure("By RMSD and fold", caption, plots.rmsd_by_fold(rows))
+    figure = Figure(title, caption, plots.rmsd_by_fold(rows))
     return [Section("How the matches fall", "", [figure])]
 
 
