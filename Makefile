@@ -2,13 +2,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-pages lint clean
+.PHONY: demo test test-buckets test-clients test-pages lint clean
 
 demo: .venv/installed
 	$(BIN)/warehouse demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not browser"
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not (browser or bucket or client)"
+
+test-buckets: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m bucket
+
+# dbt and Snakemake pin libraries that this package uses too, so they live apart.
+test-clients: .venv/installed-dev .venv/clients/bin/dbt
+	PATH=$$PATH:$(CURDIR)/.venv/clients/bin $(BIN)/python -m pytest -m client -rs
 
 # Firefox has WebGL only with a display.
 test-pages: .venv/installed-dev .venv/node_modules/axe-core
@@ -26,6 +33,10 @@ clean:
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv || (rm -rf .venv; exit 1)
+
+.venv/clients/bin/dbt: | $(BIN)/python
+	$(BIN)/python -m venv .venv/clients
+	.venv/clients/bin/pip install --quiet 'dbt-core<1.12' dbt-duckdb snakemake
 
 .venv/node_modules/axe-core: | $(BIN)/python
 	npm install --silent --no-save --prefix .venv axe-core@4

@@ -127,6 +127,6 @@ def run_process(*command: object, cores: int | None = None) -> Run:
     return Run(seconds, usage.ru_maxrss / 2**20, usage.ru_oublock * 512 / 1e6)
 
 
-def run_warehouse(store: Path, *arguments: object, cores: int | None = None) -> Run:
+def run_warehouse(store: Path | str, *arguments: object, cores: int | None = None) -> Run:
     program = Path(sys.executable).with_name("warehouse")
     return run_process(program, "--store", store, *arguments, cores=cores)

@@ -1,6 +1,6 @@
 """Kill commands at random moments, beside readers, and check the store each time.
 
-python -m benchmarks.crash_safety [KILLS]
+python -m benchmarks.crash_safety [KILLS] [s3://BUCKET/PATH]
 """
 
 import logging
@@ -21,9 +21,11 @@ from typing import NamedTuple
 from benchmarks.common import work_folder
 from warehouse import Warehouse
 from warehouse.basics.hashing import hash_values
+from warehouse.store.storage import open_storage
 
 SAMPLE = Path(__file__).parents[1] / "data"
 COMMANDS = ("ingest", "build", "sync", "vacuum")
+BUCKET_SLOWDOWN = 2
 COMPARED = ("structures", "chains", "residues", "atoms", "candidates", "releases")
 
 # The command line with tiny tasks and a commit after each, so that a kill lands among them. It
@@ -56,13 +58,13 @@ class Scene(NamedTuple):
     expected: str
 
 
-def digest(store: Path) -> str:
+def digest(store: Path | str) -> str:
     queries = [f"select count(*), sum(hash(t))::varchar from {name} as t" for name in COMPARED]
     with Warehouse(store).session() as session:
         return hash_values([session.rows(query) for query in queries])
 
 
-def start(store: Path, arguments: list[str]) -> subprocess.Popen:
+def start(store: Path | str, arguments: list[str]) -> subprocess.Popen:
     command = [sys.executable, "-c", DRIVER, "--store", str(store), *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     process = subprocess.Popen(command, start_new_session=True, **pipes)
@@ -71,7 +73,7 @@ def start(store: Path, arguments: list[str]) -> subprocess.Popen:
     return process
 
 
-def finish(store: Path, arguments: list[str]) -> float:
+def finish(store: Path | str, arguments: list[str]) -> float:
     """Run a command undisturbed. Returns its seconds, less the imports."""
     process = start(store, arguments)
     started = time.perf_counter()
@@ -105,7 +107,7 @@ def set_scenes(work: Path, jobs: int) -> dict[str, Scene]:
 
 
 @contextmanager
-def readers(store: Path) -> Iterator[list[bool | str]]:
+def readers(store: Path | str) -> Iterator[list[bool | str]]:
     """Query the store all the while, through the API and the DuckDB CLI if there is one."""
     answers: list[bool | str] = []
     is_done = threading.Event()
@@ -117,7 +119,7 @@ def readers(store: Path) -> Iterator[list[bool | str]]:
         while not is_done.wait(0.1):
             try:
                 answers.append(Warehouse(store).sql(IS_WHOLE).item())
-                if cli:
+                if cli and isinstance(store, Path):
                     catalog = store / "catalog.duckdb"
                     words = [cli, "-readonly", "-csv", "-noheader", catalog, IS_WHOLE]
                     result = subprocess.run(words, capture_output=True, text=True, check=False)
@@ -134,16 +136,30 @@ def readers(store: Path) -> Iterator[list[bool | str]]:
         thread.join()
 
 
-def disturb(scene: Scene, store: Path, moment: float, how: signal.Signals) -> tuple[bool, int]:
+def copy_store(source: Path, target: Path | str) -> None:
+    """In place of what is there. Leases stay, as they would after a real kill."""
+    if isinstance(target, Path):
+        shutil.rmtree(target, ignore_errors=True)
+        shutil.copytree(source, target)
+        return
+    storage = open_storage(target)
+    for folder in ("tables", "indexes", "snapshots", "spare"):
+        storage.delete(storage.listing(folder))
+        for name in open_storage(source).listing(folder):
+            storage.write(name, (source / name).read_bytes())
+
+
+def disturb(
+    scene: Scene, store: Path | str, moment: float, how: signal.Signals
+) -> tuple[bool, int]:
     """Signal a run when `moment` of it has passed, then check the store and let a rerun finish.
 
     Returns whether the signal came before the run's end, and how many queries ran beside it.
     """
-    shutil.rmtree(store, ignore_errors=True)
-    shutil.copytree(scene.store, store)
+    copy_store(scene.store, store)
     Warehouse(store).status()
     with readers(store) as answers, start(store, scene.arguments) as process:
-        time.sleep(moment * scene.seconds)
+        time.sleep(moment * scene.seconds * (1 if isinstance(store, Path) else BUCKET_SLOWDOWN))
         was_running = process.poll() is None
         with suppress(ProcessLookupError):
             # Ctrl-C reaches the workers too; a kill leaves them to notice by themselves.
@@ -155,7 +171,7 @@ def disturb(scene: Scene, store: Path, moment: float, how: signal.Signals) -> tu
     return was_running, len(answers)
 
 
-def check_and_finish(scene: Scene, store: Path) -> None:
+def check_and_finish(scene: Scene, store: Path | str) -> None:
     warehouse = Warehouse(store)
     warehouse.verify()
     assert warehouse.sql(IS_WHOLE).item()
@@ -163,7 +179,7 @@ def check_and_finish(scene: Scene, store: Path) -> None:
     assert digest(store) == scene.expected
 
 
-def main(kills: int = 200) -> None:
+def main(kills: int = 200, bucket: str = "") -> None:
     logging.getLogger("warehouse").setLevel(logging.ERROR)  # the readers see unbuilt structures
     chance, landed, queries = random.Random(0), Counter[str](), 0
     with work_folder() as folder:
@@ -175,7 +191,9 @@ def main(kills: int = 200) -> None:
         while landed.total() < kills:
             name = COMMANDS[landed.total() % len(COMMANDS)]
             scene = scenes[chance.random() < 0.25][name]
-            was_running, count = disturb(scene, work / "store", chance.random(), signal.SIGKILL)
+            was_running, count = disturb(
+                scene, bucket or work / "store", chance.random(), signal.SIGKILL
+            )
             landed[name] += was_running
             queries += count
     print(f"{landed.total()} kills ({dict(landed)}): no store was damaged, and each rerun finished")
@@ -183,4 +201,4 @@ def main(kills: int = 200) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*map(int, sys.argv[1:2]), *sys.argv[2:])

@@ -114,7 +114,7 @@ def assert_same_rows(first, second, table, ignore=()):
 def assert_same_tables(first, second):
     """Two warehouses hold the same data and results, whatever their histories."""
     snapshots = [warehouse.store.snapshot() for warehouse in (first, second)]
-    for name in TABLES.keys() - {"removals"}:
+    for name in TABLES.keys() - {"removals", "release_changes"}:
         table, ignored = TABLES[name], BOOKKEEPING.get(name, [])
         frames = (
             pl.DataFrame(each.read(table)).sort(table.key).drop(ignored) for each in snapshots

@@ -1,6 +1,8 @@
 import os
+import uuid
 from pathlib import Path
 
+import buckets
 import pytest
 from click.testing import CliRunner
 from services import Archive, Server
@@ -39,11 +41,44 @@ def real_data():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keep the user's own cache and store out of the tests."""
+    """Keep the user's own cache, store and keys out of the tests."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.delenv("WAREHOUSE_STORE", raising=False)
+        for name in (
+            name for name in list(os.environ) if name.startswith(("AWS_", "WAREHOUSE_STORE"))
+        ):
+            patch.delenv(name)
+        for name, value in buckets.ENVIRONMENT.items():
+            patch.setenv(name, value)
         yield
+
+
+@pytest.fixture(scope="session")
+def endpoint():
+    """Of moto, unless WAREHOUSE_TEST_S3 names another server that takes the dummy key."""
+    pytest.importorskip("moto")
+    if given := os.environ.get("WAREHOUSE_TEST_S3"):
+        yield given
+    else:
+        with buckets.moto_server() as started:
+            yield started
+
+
+@pytest.fixture
+def bucket(endpoint, monkeypatch):
+    """The address of an empty place in a bucket."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+    client = pytest.importorskip("boto3").Session().client("s3")
+    if not any(found["Name"] == "tests" for found in client.list_buckets()["Buckets"]):
+        client.create_bucket(Bucket="tests")
+    client.close()
+    return f"s3://tests/{uuid.uuid4().hex}"
+
+
+@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.bucket)])
+def anywhere(request, tmp_path):
+    """The address of a new store, in a folder and then in a bucket."""
+    return request.getfixturevalue("bucket") if request.param == "bucket" else tmp_path / "store"
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from written import Written
 
 from warehouse.store.settings import Settings, read_settings
 from warehouse.store.storage import open_storage
@@ -46,7 +47,7 @@ def test_the_readmes_commands(checkout, run):
         result = run(*shlex.split(line, comments=True)[1:], store="warehouse-store")
         assert result.exit_code == 0, result.stderr
         assert re.search(pattern, result.stdout), line
-    assert "HIS 57 A, ASP 102 A, SER 195 A" in (checkout / "report.html").read_text()
+    assert "HIS 57 A, ASP 102 A, SER 195 A" in str(Written(checkout / "report.html").tables)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/reference.md"])

@@ -13,16 +13,17 @@ from typing import Any
 from warehouse.basics.errors import BatchError, WarehouseError
 from warehouse.basics.interrupts import interruptible
 from warehouse.basics.lazy import lazily
-from warehouse.basics.outputs import destination
+from warehouse.basics.outputs import destination, writing_to
 from warehouse.build import plan
 from warehouse.build.step import Step
-from warehouse.sql import Session, connect
+from warehouse.sql import Session, catalog, connect
 from warehouse.sql.connection import OFFLINE, Parameters
+from warehouse.sql.own_views import read_views, remove_views
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.storage import open_storage
 from warehouse.subjects import MAIN_TABLES, REPORTED, SCHEMA, STEPS
 from warehouse.upkeep import access
-from warehouse.upkeep.unbuilt import warn_of_unbuilt
+from warehouse.upkeep.releases import When, number_of
 
 with lazily():
     import duckdb
@@ -202,12 +203,14 @@ class Warehouse:
 
     @interruptible()
     def sql(
-        self, query: str, parameters: Parameters = None, *, snapshot: int | None = None
+        self, query: str, parameters: Parameters = None, *, snapshot: When | None = None
     ) -> pl.DataFrame:
-        """Run a DuckDB query, with `?` or `$name` parameters, on the latest or a given snapshot."""
+        """Run a DuckDB query, with `?` or `$name` parameters, on the latest or a given snapshot.
+
+        That is a number, or a date. A view that the query creates is kept in the store.
+        """
         with self.session(snapshot) as session:
-            warn_of_unbuilt(session, query)
-            return session.frame(query, parameters)
+            return session.to_frame(access.run_query(self.store, session, query, parameters))
 
     @interruptible()
     def tables(self, name: str | None = None, *, everything: bool = False) -> pl.DataFrame:
@@ -218,22 +221,36 @@ class Warehouse:
             return guide.describe_table(session, name).columns
 
     @interruptible()
-    def connect(self, *, snapshot: int | None = None) -> duckdb.DuckDBPyConnection:
-        """An in-memory DuckDB connection with every view. Later commits do not change it."""
+    def connect(self, *, snapshot: When | None = None) -> duckdb.DuckDBPyConnection:
+        """An in-memory DuckDB connection with every view. Later commits do not change it.
+
+        What you create in it ends with it.
+        """
         connection, state = duckdb.connect(config=OFFLINE), access.reading(self.store, snapshot)
-        Session(connection, state).define_all()
+        Session(connection, state, read_views(state.storage)).define_all()
         weakref.finalize(connection, id, state)  # holds the snapshot's lease while it lives
         return connection
 
-    def session(self, snapshot: int | None = None) -> AbstractContextManager[Session]:
+    def session(self, snapshot: When | None = None) -> AbstractContextManager[Session]:
         """Like `connect`, but each view is created only when a query names it."""
-        return connect(access.reading(self.store, snapshot))
+        return connect(
+            access.reading(self.store, snapshot), own_views=read_views(self.store.storage)
+        )
 
     @interruptible()
-    def export(self, folder: PathLike, *names: Names, snapshot: int | None = None) -> pl.DataFrame:
+    def catalog(self, path: PathLike, *, snapshot: When | None = None) -> Path:
+        """Write every view into a DuckDB file, for other clients. Your own tables in it stay."""
+        access.require_store(self.store)
+        catalog.write_catalog(
+            access.reading(self.store, snapshot), file := destination(path).resolve()
+        )
+        return file
+
+    @interruptible()
+    def export(self, folder: PathLike, *names: Names, snapshot: When | None = None) -> pl.DataFrame:
         """Write tables and views as `folder/NAME.parquet`. Returns each one's rows and path.
 
-        Without `names`: the stored tables, annotations and main result views that have any rows.
+        Without `names`: the stored tables, your own, and the main result views that have any rows.
         """
         with self.session(snapshot) as session:
             return export.export(session, Path(folder).expanduser().resolve(), _listed(names))
@@ -332,15 +349,16 @@ class Warehouse:
         structure_column: str | None = None,
         sheet: str | None = None,
         header_line: int | None = None,
+        organism: str | None = None,
         replace: bool = False,
     ) -> batch.Batch:
         """Make a CSV, TSV, Excel or Parquet table the view `name`, in place of any earlier one.
 
         The view gains `accession` from a column of proteins' ids, and `structure_id` and `pdb_id`
         from a column of structures' ids. Losing over a tenth of the earlier rows needs `replace`.
-        The other options are for when the guess is wrong.
+        `organism` says whose genes are named. The other options are for when the guess is wrong.
         """
-        layout = own_tables.Layout(protein_column, structure_column, sheet, header_line)
+        layout = own_tables.Layout(protein_column, structure_column, sheet, header_line, organism)
         options = {"name": name, "layout": layout, "replace": replace}
         return self._load("ingest annotations", own_tables.load_annotations, [path], **options)
 
@@ -414,6 +432,8 @@ class Warehouse:
     ) -> pl.DataFrame:
         """Apply the PDB's additions, revisions and withdrawals. Returns the rows of `diff`.
 
+        A retry after a failure returns all of the release's changes.
+
         Parameters
         ----------
         scope
@@ -472,6 +492,9 @@ class Warehouse:
     def status(self) -> pl.DataFrame:
         """The rows, files and bytes of each table that has any. Stale steps go to the logger."""
         snapshot = access.reading(self.store)
+        if views := read_views(snapshot.storage):
+            with connect(snapshot, own_views=views) as session:
+                session.own.warn_of_broken()
         return status.status(
             snapshot, self._stale(snapshot, plan.select_steps(STEPS, [], snapshot))
         )
@@ -480,31 +503,36 @@ class Warehouse:
     def remove(self, kind: str, *ids: Names) -> int:
         """Remove entries and all that was derived from them. Earlier snapshots keep them.
 
-        `kind` is structures, templates, proteins or annotations; or sites, by structure; or labels,
-        by dataset. If an id is unknown, nothing is removed.
+        `kind` is structures, templates, proteins, annotations or views; or sites, by structure; or
+        labels, by dataset. If an id is unknown, nothing is removed.
         """
+        if kind == "views":
+            with writing_to(self.store.storage.address):
+                count = remove_views(self.store.storage, _listed(ids))
+            access.open_latest(self.store)
+            return count
         access.require_store(self.store)
         with self._writing(f"remove {kind}") as writer:
             return removal.remove(writer, kind, _listed(ids))
 
     @interruptible()
     def log(self) -> pl.DataFrame:
-        """One row per snapshot, newest first."""
+        """One row per snapshot, newest first. A release of the PDB has one, with its name."""
         access.open_latest(self.store)
         return log.history(self.store)
 
     @interruptible()
-    def diff(self, first: int, second: int | None = None) -> pl.DataFrame:
+    def diff(self, first: When, second: When | None = None) -> pl.DataFrame:
         """The entries and confident predictions gained, lost and changed, each with its cause.
 
-        `second` is by default the latest snapshot, and 0 is the empty store.
+        Each is a number or a date. `second` is by default the latest, and 0 is the empty store.
         """
         return diff.compare(access.reading(self.store, first), access.reading(self.store, second))
 
     @interruptible()
-    def verify(self, *, snapshot: int | None = None) -> pl.DataFrame:
+    def verify(self, *, snapshot: When | None = None) -> pl.DataFrame:
         """Check checksums, keys and references. Raises `BatchError` if anything is wrong."""
-        return verify.verify(self.store, snapshot)
+        return verify.verify(self.store, number_of(self.store, snapshot))
 
     @interruptible()
     def repair(self) -> pl.DataFrame:
@@ -518,8 +546,9 @@ class Warehouse:
     def vacuum(self, *, keep: int = 8, keep_days: float = 7, full: bool = False) -> vacuum.Vacuumed:
         """Compact the tables, and free the space of snapshots that nobody is reading.
 
-        The last `keep` snapshots stay, and any that was current in the last `keep_days`. `full`
-        rewrites every file with a dead row, instead of those in which over a tenth are.
+        The last `keep` snapshots stay, as many releases unless that is 1, and any snapshot that was
+        current in the last `keep_days`. `full` rewrites every file with a dead row, instead of
+        those in which over a tenth are.
         """
         return vacuum.vacuum(self.store, keep=keep, keep_days=keep_days, full=full, jobs=self.jobs)
 

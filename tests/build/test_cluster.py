@@ -1,15 +1,18 @@
 """A real scheduler and two worker processes, on loopback."""
 
+import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 
 import builders
 import pytest
 from builders import TABLES
 
-from warehouse import Warehouse, WarehouseError
+from warehouse import BatchError, Warehouse, WarehouseError
 from warehouse.build import cluster
 from warehouse.ingest.loading import structures
 from warehouse.sites.matching import rewriting
@@ -23,6 +26,12 @@ pytestmark = pytest.mark.filterwarnings(
 
 @pytest.fixture
 def dask(tmp_path):
+    with running_dask(tmp_path) as started:
+        yield started
+
+
+@contextmanager
+def running_dask(tmp_path, *options_of_workers, **environment):
     """The scheduler's address, and the workers' processes."""
     options = {
         "n_workers": 0,
@@ -33,7 +42,11 @@ def dask(tmp_path):
     with distributed.LocalCluster(**options, local_directory=tmp_path) as scheduler:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", scheduler.scheduler_address]
         command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
-        workers = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        command += options_of_workers
+        workers = [
+            subprocess.Popen(command, stderr=subprocess.DEVNULL, env=os.environ | environment)
+            for _ in range(2)
+        ]
         try:
             with distributed.Client(scheduler) as client:
                 client.wait_for_workers(2, timeout=120)
@@ -75,6 +88,38 @@ def test_the_same_tables_as_a_local_run_though_a_worker_is_killed(
     assert len(remote.sql("from site_models")) >= 10
     for name in (table.sql_name for table in TABLES.values()):
         builders.assert_same_rows(local, remote, name)
+
+
+BLIND = """
+import sys
+def refuse(event, arguments):
+    if event == "open" and str(arguments[0]).startswith({hidden!r}):
+        raise PermissionError(arguments[0])
+sys.addaudithook(refuse)
+"""
+
+
+@pytest.mark.bucket
+def test_workers_with_a_bucket_need_no_shared_disk(bucket, tmp_path, sample, monkeypatch):
+    monkeypatch.setattr(structures, "TASK_BYTES", 300_000)
+    monkeypatch.setattr(rewriting, "TASK_ATOMS", 4_000)
+    (inputs := tmp_path / "mine" / "inputs").mkdir(parents=True)
+    for path in sorted(builders.STRUCTURES.glob("1[a-d]*_A.pdb.gz")):
+        shutil.copy(path, inputs)
+    (inputs / "bad.pdb.gz").write_text("not gzip")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "mine"))
+    (blind := tmp_path / "blind.py").write_text(BLIND.format(hidden=str(tmp_path / "mine")))
+    theirs = tmp_path / "theirs"
+    with running_dask(tmp_path, "--preload", blind, XDG_CACHE_HOME=str(theirs)) as (address, _):
+        local, remote = Warehouse(tmp_path / "local", jobs=1), Warehouse(bucket, scheduler=address)
+        for warehouse in (local, remote):
+            with pytest.raises(BatchError, match=r"bad\.pdb\.gz: not valid gzip"):
+                warehouse.ingest_structures(inputs)
+            warehouse.ingest_proteins(sample / "enzymes.tsv.gz")
+            builders.store_triad_template(warehouse, tmp_path)
+            warehouse.build("enzymes", "motif_index")
+    builders.assert_same_tables(local, remote)
+    assert len(remote.sql("from enzyme_predictions")) > 5 and list(theirs.rglob("records.npy"))
 
 
 def test_no_scheduler(tmp_path, monkeypatch):

@@ -16,7 +16,9 @@ def test_errors_show_the_place_and_near_misses(run):
     error = run("sql", "select probabilty from candidates").stderr
     assert '"probability"' in error
     assert "LINE 1: select probabilty" in error
-    assert "such a column in proteins" in run("sql", "select organism from sites").stderr
+    assert (
+        "such a column in structures, proteins" in run("sql", "select organism from sites").stderr
+    )
 
 
 def test_the_prompt_survives_errors_and_remembers(warehouse, capsys):
@@ -25,7 +27,7 @@ def test_the_prompt_survives_errors_and_remembers(warehouse, capsys):
         keyboard.send_text(keys)
         keyboard.close()
         with warehouse.session() as session:
-            run_prompt(session, Output())
+            run_prompt(warehouse.store, session, Output())
     printed = capsys.readouterr()
     assert "no table or view named nothing" in printed.err
     assert "42" in printed.out

@@ -6,6 +6,7 @@ import shutil
 
 import builders
 import pytest
+from written import Written
 
 from warehouse import BatchError
 
@@ -52,6 +53,8 @@ def test_the_table_leads_with_the_name_and_breaks_no_residue(demo, run, count):
 def test_the_report_has_rows_without_a_match_too(demo, curated, fasta, tmp_path):
     path = fasta(lysozyme=curated[LYSOZYME]["Sequence"])
     demo.scan(path, "1a0j_A", "1mza_A", report=tmp_path / "r.html", superposed=tmp_path / "s")
-    page = (tmp_path / "r.html").read_text()
-    assert all(text in page for text in ("Lysozyme", "Trypsin", "nucleophile SER 195 A is ALA"))
-    assert page.count("<button>3D</button>") == len(list(tmp_path.glob("s/*_site.cif"))) == 1
+    page = Written(tmp_path / "r.html").tables["Enzymes"]
+    assert all(
+        text in str(page.listed) for text in ("Lysozyme", "Trypsin", "nucleophile SER 195 A is ALA")
+    )
+    assert (len(page.scenes), len(list(tmp_path.glob("s/*_site.cif")))) == (2, 1)

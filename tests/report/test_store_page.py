@@ -41,7 +41,7 @@ def test_every_row_of_the_three_views_is_on_the_page(demo, pages, read):
         (
             "Enzymes",
             ["Input", "EC", "Site"],
-            "structure_id, ec, site_state from enzyme_predictions",
+            "structure_id, ec, coalesce(site_state, 'not placed') from enzyme_predictions",
         ),
         ("Matches", ["Structure", "Residues"], "structure_id, residues from predicted_sites"),
         (

@@ -1,6 +1,8 @@
 import json
 import random
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import duckdb
@@ -9,7 +11,15 @@ from builders import TABLES
 
 from warehouse import InputError, StoreError, Warehouse
 from warehouse.ingest.tables.bookkeeping import INGEST_ERRORS as TABLE
+from warehouse.store import Writer
 from warehouse.store.snapshot import FORMAT_VERSION
+
+only_in_a_folder = pytest.mark.parametrize("anywhere", ["folder"], indirect=True)
+
+
+@pytest.fixture
+def warehouse(anywhere):
+    return Warehouse(anywhere, jobs=1)
 
 
 def rows_of(model):
@@ -57,19 +67,20 @@ def test_an_error_commits_nothing_and_leaves_no_file(warehouse):
         writer.add(TABLE, rows_of({("a", "k"): "x"}))
         raise ZeroDivisionError
     assert warehouse.store.snapshot().number == 0
-    assert not list(warehouse.store.root.rglob("*.parquet"))
+    assert not warehouse.store.storage.listing("tables")
 
 
-def test_a_second_writer_is_refused_but_a_reader_is_not(warehouse):
+def test_a_second_writer_is_refused_but_a_reader_is_not(warehouse, anywhere):
     put(warehouse, {("a", "k"): "x"})
     with warehouse.store.writing("first") as writer:
         writer.add(TABLE, rows_of({("b", "k"): "x"}))
         with pytest.raises(StoreError, match="being changed by another command"):
-            put(Warehouse(warehouse.store.root), {("c", "k"): "x"})
+            put(Warehouse(anywhere), {("c", "k"): "x"})
         assert len(warehouse.sql("from ingest_errors")) == 1
     assert len(warehouse.sql("from ingest_errors")) == 2
 
 
+@only_in_a_folder
 def test_a_moved_store_renews_its_catalog(warehouse, tmp_path):
     put(warehouse, {("a", "k"): "x"})
     warehouse.status()
@@ -83,10 +94,37 @@ def test_a_moved_store_renews_its_catalog(warehouse, tmp_path):
         assert client.sql(comment).fetchall() == [("Coordinate in Å",)]
 
 
+def test_of_two_writers_that_race_for_a_snapshot_one_wins_and_nothing_is_lost(warehouse):
+    """As if the lock had failed."""
+    store = warehouse.store
+
+    def commit(name):
+        writer = Writer(base, store.settings(), name, lambda _: None)
+        writer.add(TABLE, rows_of({(name, "k"): "x"}))
+        together.wait()
+        try:
+            writer.commit()
+        except StoreError as error:
+            return str(error)
+
+    for turn in range(3):
+        base, together, names = store.snapshot(), threading.Barrier(2), [f"a{turn}", f"b{turn}"]
+        with ThreadPoolExecutor(2) as threads:
+            errors = list(threads.map(commit, names))
+        assert errors.count(None) == 1 and "another writer committed first" in "".join(
+            filter(None, errors)
+        )
+        stored = warehouse.sql("select path from ingest_errors")["path"].to_list()
+        assert len(stored) == turn + 1 and names[errors.index(None)] in stored
+    warehouse.verify()
+
+
 def test_a_newer_format_is_refused(warehouse):
     put(warehouse, {("a", "k"): "x"})
-    path = next((warehouse.store.root / "snapshots").iterdir())
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 99}))
+    storage, name = warehouse.store.storage, "snapshots/00000001.json"
+    storage.write(
+        name, json.dumps(json.loads(storage.read(name)) | {"format_version": 99}).encode()
+    )
     with pytest.raises(StoreError, match=r"store format 99.*upgrade"):
         warehouse.sql("select 1")
 
@@ -120,7 +158,6 @@ def test_stored_files_have_the_declared_types_and_keys(demo):
     ],
 )
 def test_bad_settings(warehouse, text, message):
-    warehouse.store.root.mkdir()
-    (warehouse.store.root / "warehouse.toml").write_text(text)
+    warehouse.store.storage.write("warehouse.toml", text.encode())
     with pytest.raises(InputError, match=message):
         warehouse.store.settings()

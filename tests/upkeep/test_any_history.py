@@ -15,24 +15,24 @@ ENTRIES = [f"{number}abc" for number in range(1, 6)]
 class History:
     """Changes a store at random, and remembers only what the user has asked for in the end."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, address, seed):
         self.folder, self.chance = folder, random.Random(seed)
-        self.archive, self.store = Archive(folder / "pdb"), self.open("lived")
+        self.archive, self.store = Archive(folder / "pdb"), self.open(address)
         self.templates, self.unwanted, self.proteins = {}, set(), set()
         self.has_source = self.has_jess = self.has_sites = self.cuts_sites = False
         self.source, self.jess = folder / "source.pdb", folder / "motif.jess"
 
-    def open(self, name):
-        (self.folder / name).mkdir()
-        (self.folder / name / "warehouse.toml").write_text(builders.QUICK_SETTINGS)
-        return Warehouse(self.folder / name, jobs=1)
+    def open(self, address):
+        warehouse = Warehouse(address, jobs=1)
+        warehouse.store.storage.write("warehouse.toml", builders.QUICK_SETTINGS.encode())
+        return warehouse
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
         return self.folder / name
 
     def from_scratch(self, name):
-        store = self.open(name)
+        store = self.open(self.folder / name)
         if self.has_source:
             store.ingest_structures(self.source)
         if self.has_jess:
@@ -132,8 +132,8 @@ class History:
 # Between them, these seeds meet a revised source, removed labels, a removed site template, and a
 # store with nothing but a template.
 @pytest.mark.parametrize("seed", [3, 7])
-def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, seed):
-    history = History(tmp_path, seed)
+def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, anywhere, seed):
+    history = History(tmp_path, anywhere, seed)
     actions = [name for name in vars(History) if name.startswith("do_")]
     for stage, count in enumerate((1, len(actions), 6, 6)):
         for action in history.chance.sample(actions, count):

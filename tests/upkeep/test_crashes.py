@@ -26,10 +26,10 @@ def scenes(tmp_path_factory):
     ("command", "how"),
     [*((name, signal.SIGKILL) for name in crash_safety.COMMANDS), ("build", signal.SIGINT)],
 )
-def test_a_signal_leaves_a_sound_store(scenes, tmp_path, command, how):
+def test_a_signal_leaves_a_sound_store(scenes, anywhere, command, how):
     moment = random.Random(command).uniform(0.3, 0.8)
-    crash_safety.disturb(scenes[command], tmp_path / "store", moment, how)
-    assert crash_safety.digest(tmp_path / "store") == scenes[command].expected
+    crash_safety.disturb(scenes[command], anywhere, moment, how)
+    assert crash_safety.digest(anywhere) == scenes[command].expected
 
 
 def test_a_write_that_fails_as_on_a_full_disk(scenes, tmp_path):

@@ -1,3 +1,4 @@
+import functools
 import subprocess
 import sys
 
@@ -5,11 +6,23 @@ import builders
 import duckdb
 import pytest
 
-from warehouse import BatchError, StoreError, WarehouseError
+from warehouse import BatchError, StoreError, Warehouse, WarehouseError
 from warehouse.ingest.tables.structures import CHAINS
 
 OTHERS = [builders.STRUCTURES / f"{name}.pdb.gz" for name in ("2fmj_A", "1npm_A", "1lfm_A")]
 AT_ONCE = {"keep": 1, "keep_days": 0}
+
+only_in_a_folder = pytest.mark.parametrize("anywhere", ["folder"], indirect=True)
+
+
+@pytest.fixture
+def warehouse(anywhere):
+    return Warehouse(anywhere, jobs=1)
+
+
+@pytest.fixture
+def run(run, anywhere):
+    return functools.partial(run, store=anywhere)
 
 
 @pytest.fixture
@@ -22,7 +35,7 @@ def built(warehouse, tmp_path):
 
 
 def files(warehouse):
-    return set(warehouse.store.root.rglob("*.parquet"))
+    return set(warehouse.store.storage.listing("tables"))
 
 
 def test_remove_takes_derived_rows_along_and_history_keeps_them(built):
@@ -75,7 +88,7 @@ def test_dry_run_says_what_is_stale_and_why(built):
     built.ingest_structures(builders.STRUCTURES / "2pcb_B.pdb.gz")
     reason = "structures changed: would search 1 structures with 1 templates"
     assert built.build("candidates", dry_run=True).rows() == [("candidates", reason)]
-    (built.store.root / "warehouse.toml").write_text("[search]\nassemblies = false")
+    built.store.storage.write("warehouse.toml", b"[search]\nassemblies = false")
     assert (
         "search.assemblies changed: would search 5"
         in built.build("candidates", dry_run=True)["outcome"][0]
@@ -88,9 +101,10 @@ def test_verify_finds_damaged_files_keys_and_references(built):
     with built.store.writing("test") as writer:
         row = {"structure_id": "ghost", "chain": "A"}
         writer.add(CHAINS, CHAINS.from_records([row, row]))
-    first, second = sorted(built.store.root.glob("tables/atoms/*"))[:2]
-    first.write_bytes(first.read_bytes()[:-1] + b"?")
-    second.unlink()
+    storage = built.store.storage
+    first, second = sorted(storage.listing("tables/atoms"))[:2]
+    storage.write(first, storage.read(first)[:-1] + b"?")
+    storage.delete([second])
     with pytest.raises(BatchError) as caught:
         built.verify()
     problems = dict(caught.value.rows.drop_nulls().select("table", "problem").rows())
@@ -105,7 +119,7 @@ def test_vacuum_changes_no_row_and_makes_nothing_stale(built):
     number, before = built.store.snapshot().number, built.sql("from atoms order by all")
     assert built.vacuum().files_removed == 0
     assert built.diff(number).is_empty()
-    (built.store.root / "tables" / "atoms" / "orphan.parquet").touch()
+    built.store.storage.write("tables/atoms/orphan.parquet", b"")
     assert built.vacuum(keep=3, keep_days=0).snapshots_kept == 3
     built.vacuum(**AT_ONCE)
     assert built.sql("from atoms order by all").equals(before)
@@ -125,6 +139,7 @@ def test_vacuum_spares_the_snapshot_of_an_open_connection(built):
     assert built.vacuum(**AT_ONCE).snapshots_kept == 1
 
 
+@only_in_a_folder
 def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
     script = (
         "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True);"
@@ -142,6 +157,7 @@ def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
     assert built.vacuum(**AT_ONCE).snapshots_kept == 1
 
 
+@only_in_a_folder
 @pytest.mark.parametrize("is_vacuumed_here", [True, False])
 def test_vacuum_spares_the_snapshot_of_a_client_in_the_writers_process(built, is_vacuumed_here):
     with duckdb.connect(built.store.root / "catalog.duckdb", read_only=True) as client:

@@ -107,7 +107,7 @@ def test_a_bad_entry_keeps_its_rows_and_is_tried_again(synced, archive, server):
     with pytest.raises(BatchError, match=r"1aaa\.cif\.gz: the server sent a web page") as caught:
         synced.sync()
     assert caught.value.rows["id"].to_list() == ["pdb_00002bbb"] and ids(synced) == {"1aaa", "2bbb"}
-    assert synced.sync()["id"].to_list() == ["pdb_00001aaa"]
+    assert synced.sync()["id"].to_list() == ["pdb_00001aaa", "pdb_00002bbb"]
     assert synced.sql("from ingest_errors").is_empty()
 
 
@@ -217,6 +217,7 @@ def interrupt_sync(warehouse):
         raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("warehouse.store.writer.CHECKPOINT_SECONDS", 0)
         patch.setattr("warehouse.upkeep.sync.compare", interrupt)
         warehouse.sync()
 

@@ -53,7 +53,7 @@ for _command in (
     *(demo.demo, ingest.ingest, fetch.fetch, fetch.sync),
     *(predictions.scan, predictions.search, predictions.check),
     *(predictions.template, predictions.predict),
-    *(questions.sql, questions.tables, questions.export, questions.report),
+    *(questions.sql, questions.tables, questions.export, questions.catalog, questions.report),
     *(upkeep.build, upkeep.status, upkeep.log, upkeep.diff),
     *(upkeep.remove, upkeep.verify, upkeep.repair, upkeep.vacuum),
 ):

@@ -121,8 +121,9 @@ def sifts(warehouse: Warehouse, paths: tuple[Path, ...], replace: bool) -> None:
 @ingest.command()
 @click.argument("path", metavar="FILE", type=INPUT)
 @click.option("--name", required=True, metavar="NAME", help="The view that it becomes.")
-@click.option("--protein-column", metavar="COLUMN", help="The one with accessions or locus tags.")
+@click.option("--protein-column", metavar="COLUMN", help="The one with accessions or gene names.")
 @click.option("--structure-column", metavar="COLUMN", help="The one with PDB or structure ids.")
+@click.option("--organism", metavar="NAME", help="Whose genes they are, if no column says.")
 @click.option("--sheet", metavar="NAME", help="The worksheet, if several have content.")
 @click.option("--header-line", type=click.IntRange(min=1), metavar="N", help="The header's line.")
 @removal_option

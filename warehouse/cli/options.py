@@ -44,7 +44,7 @@ removal_option = click.option(
     "--replace", is_flag=True, help="Store it even if many stored rows would go."
 )
 snapshot_option = click.option(
-    "--snapshot", type=int, metavar="N", help="Take the store as it was then."
+    "--snapshot", metavar="N|DATE", help="Take the store as it was then."
 )
 file_option = functools.partial(
     click.option, "--output", "-o", "path", type=click.Path(dir_okay=False, path_type=Path)

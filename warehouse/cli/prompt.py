@@ -20,7 +20,8 @@ from warehouse.cli.output import Output
 from warehouse.cli.text_table import printable
 from warehouse.sql import Session
 from warehouse.sql.text import identifier
-from warehouse.upkeep.unbuilt import warn_of_unbuilt
+from warehouse.store import Store
+from warehouse.upkeep.access import run_query
 
 _EXITS = ("exit", "quit", ".exit", ".quit", "\\q")
 _KEYWORDS = (
@@ -42,6 +43,7 @@ class Names(Completer):
         start = re.split(r"\W", document.text_before_cursor)[-1].lower()
         views = self._session.names()
         named = [word for word in re.findall(r"\w+", document.text.lower()) if word in views]
+        named = [view for view in named if view not in self._session.own.define([view])]
         for view in set(named).difference(self._columns):
             self._columns[view] = self._session.execute(f"from {identifier(view)}").columns
         columns = [column for view in named for column in self._columns[view]]
@@ -50,7 +52,7 @@ class Names(Completer):
                 yield Completion(word, -len(start))
 
 
-def run_prompt(session: Session, output: Output) -> None:
+def run_prompt(store: Store, session: Session, output: Output) -> None:
     logger.info(
         "Snapshot %d. End a statement with ; and complete names with Tab. Ctrl-D leaves.",
         session.snapshot.number,
@@ -70,8 +72,7 @@ def run_prompt(session: Session, output: Output) -> None:
                 return
             if statement:
                 with interruptible():
-                    warn_of_unbuilt(session, statement)
-                    output.write(session.execute(statement))
+                    output.write(run_query(store, session, statement))
         except EOFError:
             return
         except KeyboardInterrupt:

@@ -1,4 +1,4 @@
-"""`warehouse sql`, `tables`, `export` and `report`."""
+"""`warehouse sql`, `tables`, `export`, `catalog` and `report`."""
 
 import logging
 import sys
@@ -11,7 +11,7 @@ from warehouse.basics.lazy import lazily
 from warehouse.cli.options import file_option, prints_rows, snapshot_option
 from warehouse.cli.output import Output
 from warehouse.cli.text_table import printable
-from warehouse.upkeep.unbuilt import warn_of_unbuilt
+from warehouse.upkeep.access import run_query
 
 with lazily():
     from warehouse.cli import prompt
@@ -25,18 +25,18 @@ logger = logging.getLogger(__name__)
 @snapshot_option
 @prints_rows
 @click.pass_obj
-def sql(warehouse: Warehouse, query: str | None, snapshot: int | None, output: Output) -> None:
+def sql(warehouse: Warehouse, query: str | None, snapshot: str | None, output: Output) -> None:
     """Run a DuckDB QUERY; `-` reads it from stdin. `warehouse tables` says what there is.
 
+    `create view` keeps a view in the store.
     With no QUERY, open a prompt with history and completion.
     """
     with warehouse.session(snapshot) as session:
         if query is None and sys.stdin.isatty():
-            prompt.run_prompt(session, output)
+            prompt.run_prompt(warehouse.store, session, output)
         else:
             text = sys.stdin.read() if query in (None, "-") else str(query)
-            warn_of_unbuilt(session, text)
-            output.write(session.execute(text))
+            output.write(run_query(warehouse.store, session, text))
 
 
 @click.command()
@@ -64,13 +64,25 @@ def tables(warehouse: Warehouse, name: str | None, everything: bool, output: Out
 @prints_rows
 @click.pass_obj
 def export(
-    warehouse: Warehouse, folder: Path, names: tuple[str, ...], snapshot: int | None, output: Output
+    warehouse: Warehouse, folder: Path, names: tuple[str, ...], snapshot: str | None, output: Output
 ) -> None:
     """Write each table or view NAME as DIR/NAME.parquet.
 
-    With no NAME: the stored tables, annotations and main result views that have any rows.
+    With no NAME: the stored tables, your own, and the main result views that have any rows.
     """
     output.write_frame(warehouse.export(folder, *names, snapshot=snapshot))
+
+
+@click.command()
+@file_option(help="The DuckDB file to write.", required=True)
+@snapshot_option
+@click.pass_obj
+def catalog(warehouse: Warehouse, path: Path, snapshot: str | None) -> None:
+    """Write every view into a DuckDB file, for R, dbt and other clients.
+
+    It reads the store where this machine has it, at this snapshot. Your own tables in it stay.
+    """
+    logger.info("Wrote %s.", warehouse.catalog(path, snapshot=snapshot))
 
 
 @click.command()

@@ -13,7 +13,7 @@ from warehouse.subjects import STEPS
 
 logger = logging.getLogger(__name__)
 
-_KINDS = ["structures", "templates", "proteins", "annotations", "sites", "labels"]
+_KINDS = ["structures", "templates", "proteins", "annotations", "views", "sites", "labels"]
 
 
 @click.command(epilog=f"Steps: {', '.join(step_names(STEPS))}.")
@@ -43,17 +43,20 @@ def status(warehouse: Warehouse, output: Output) -> None:
 @prints_rows
 @click.pass_obj
 def log(warehouse: Warehouse, output: Output) -> None:
-    """List the snapshots, newest first."""
+    """List the snapshots and releases, newest first."""
     output.write_frame(warehouse.log())
 
 
 @click.command()
-@click.argument("first", metavar="A", type=click.IntRange(min=0))
-@click.argument("second", metavar="[B]", type=click.IntRange(min=0), required=False)
+@click.argument("first", metavar="A")
+@click.argument("second", metavar="[B]", required=False)
 @prints_rows
 @click.pass_obj
-def diff(warehouse: Warehouse, first: int, second: int | None, output: Output) -> None:
-    """Show what was gained, lost and changed from snapshot A to B, or to the latest, and why."""
+def diff(warehouse: Warehouse, first: str, second: str | None, output: Output) -> None:
+    """Show what was gained, lost and changed from snapshot A to B, or to the latest, and why.
+
+    Each is a number, or a date such as 2027-01-31.
+    """
     output.write_frame(warehouse.diff(first, second))
 
 
@@ -64,8 +67,8 @@ def diff(warehouse: Warehouse, first: int, second: int | None, output: Output) -
 def remove(warehouse: Warehouse, kind: str, ids: tuple[str, ...]) -> None:
     """Remove entries, and all that was derived from them.
 
-    Sites go by their structure's id, labels by dataset, and annotations by name. Earlier snapshots
-    keep them until `vacuum`.
+    Sites go by their structure's id, labels by dataset, and annotations and views by name. Earlier
+    snapshots keep all but views until `vacuum`.
     """
     logger.info("%s: %d removed", kind, warehouse.remove(kind, *ids))
 
@@ -74,7 +77,7 @@ def remove(warehouse: Warehouse, kind: str, ids: tuple[str, ...]) -> None:
 @snapshot_option
 @prints_rows
 @click.pass_obj
-def verify(warehouse: Warehouse, snapshot: int | None, output: Output) -> None:
+def verify(warehouse: Warehouse, snapshot: str | None, output: Output) -> None:
     """Check each file's checksum, and each table's keys and references."""
     write_result(lambda: warehouse.verify(snapshot=snapshot), output.write_frame)
     logger.info("The store is sound.")
@@ -101,7 +104,7 @@ def repair(warehouse: Warehouse, output: Output) -> None:
     default=8,
     show_default=True,
     metavar="N",
-    help="Keep the last N snapshots.",
+    help="Keep the last N snapshots and, unless N is 1, the last N releases.",
 )
 @click.option(
     "--keep-days",

@@ -50,5 +50,5 @@ def annotation_statement(name: str, columns: list[dict]) -> str:
         f"{SOURCE_VIEW} as source where source.name = {literal(name)} order by source.row_number"
     )
     return ";\n".join(
-        [f"create view {view} as select {', '.join(selected)} from {source}", *comments]
+        [f"create or replace view {view} as select {', '.join(selected)} from {source}", *comments]
     )

@@ -15,6 +15,7 @@ from warehouse.basics.interrupts import stopping
 from warehouse.basics.lazy import lazily
 from warehouse.sql.annotations import ANNOTATION_COLUMNS, SOURCE_VIEW, annotation_statement
 from warehouse.sql.definitions import INTERNAL, definitions, names_in, with_inputs
+from warehouse.sql.own_views import OwnViews, Views, words_of
 from warehouse.store import Snapshot
 from warehouse.store.storage import Folder
 
@@ -40,11 +41,19 @@ _NO_COLUMN = re.compile(r'Referenced column "([^\n"]+)" [^\n]*(\nCandidate bindi
 class Session:
     """A connection that creates each view when a query first names it, which starts faster."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, snapshot: Snapshot) -> None:
+    def __init__(
+        self,
+        connection: duckdb.DuckDBPyConnection,
+        snapshot: Snapshot,
+        own_views: Views | None = None,
+        guard: str | None = None,  # a view of one true value, which each table then reads
+    ) -> None:
+        self.own, self._guard = OwnViews(self, own_views or {}), guard
         self.connection = connection
         self.snapshot = snapshot
         self.definitions = definitions(snapshot.schema)
         self._defined: set[str] = set()
+        self._has_comments = False
         self.bucket_files = None
         if not isinstance(snapshot.storage, Folder):
             self.bucket_files = bucket_files.register(connection, snapshot)
@@ -66,7 +75,7 @@ class Session:
     def names(self) -> list[str]:
         """Every public table and view."""
         public = (name for name, entry in self.definitions.items() if entry.is_public_view)
-        return [*public, *self.annotations]
+        return list(dict.fromkeys([*public, *self.annotations, *self.own.texts]))
 
     def resolve(self, name: str) -> str:
         """The public table or view that a user's `name` means."""
@@ -79,7 +88,9 @@ class Session:
 
     def read_by(self, query: str) -> list[str]:
         """All that `query` may read, however indirectly."""
-        return self.with_inputs(names_in(self.definitions, query))
+        words = words_of(query)
+        words = words.union(*self.own.named_by(words).values())
+        return self.with_inputs(names_in(self.definitions, words))
 
     def explain(self, error: Exception) -> str:
         """DuckDB's message. Its own guess at a table knows only the views that were made so far."""
@@ -98,6 +109,8 @@ class Session:
         return message
 
     def _no_such_table(self, name: str) -> str:
+        if name.lower() in self.own.causes:
+            return self.own.about(name.lower())
         close = difflib.get_close_matches(name.lower(), self.names(), n=3)
         hint = f"Did you mean {' or '.join(close)}?" if close else "`warehouse tables` lists them."
         if INTERNAL + name in self.definitions:
@@ -108,8 +121,8 @@ class Session:
         """Run `query`. A statement that returns nothing gives a relation without rows."""
         if _READS_CATALOG.search(query):
             self.define_all()
-        self.define(self.read_by(query))
-        self._define_annotations(re.findall(r"\w+", query.lower()))
+        self.define_named(words := words_of(query))
+        self.own.define(words)
         try:
             result = self.connection.sql(query, params=parameters)
         except (duckdb.BinderException, duckdb.CatalogException):
@@ -127,8 +140,11 @@ class Session:
         return self.execute(query, parameters).to_arrow_table()
 
     def frame(self, query: str, parameters: Parameters = None) -> pl.DataFrame:
+        return self.to_frame(self.execute(query, parameters))
+
+    @staticmethod
+    def to_frame(rows: Any) -> pl.DataFrame:
         # Selecting from the result numbers its repeated column names, which Polars refuses.
-        rows: Any = self.execute(query, parameters)
         if len(set(rows.columns)) < len(rows.columns):
             rows = rows.query("_result", "from _result")
         return pl.DataFrame(rows.to_arrow_table())
@@ -162,14 +178,29 @@ class Session:
         for name in names:
             entry, statements = self.definitions[name], []
             if name not in self._defined:
-                statements.append(entry.create_statement(self.snapshot))
+                statements.append(entry.create_statement(self.snapshot, self._guard))
             if statements := statements + (entry.comment_statements() if with_comments else []):
                 self.connection.execute(";\n".join(statements))
             self._defined.add(name)
 
+    def define_built_in(self) -> None:
+        if not self._has_comments:
+            self.define(self.with_inputs(self.definitions), with_comments=True)
+            self._has_comments = True
+
     def define_all(self) -> None:
-        self.define(self.with_inputs(self.definitions), with_comments=True)
+        self.define_built_in()
         self._define_annotations(self.annotations)
+        self.own.warn_of_broken()
+
+    def define_named(self, words: set[str]) -> None:
+        """The built-in views and the annotations among these words."""
+        self.define(self.with_inputs(names_in(self.definitions, words)))
+        self._define_annotations(words)
+
+    def has_failed_to_fetch(self) -> bool:
+        """Whether DuckDB's last error was the network's fault."""
+        return bool(self.bucket_files and self.bucket_files.failure)
 
     def _define_annotations(self, words: Iterable[str]) -> None:
         for name in sorted((self.annotations.keys() & set(words)) - self._defined):
@@ -179,7 +210,9 @@ class Session:
 
 
 @contextmanager
-def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Session]:
+def connect(
+    snapshot: Snapshot, *, threads: int | None = None, own_views: Views | None = None
+) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
     with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
         # A join with so many ids skips the row groups that hold none of them.
@@ -190,7 +223,7 @@ def connect(snapshot: Snapshot, *, threads: int | None = None) -> Iterator[Sessi
             # In a notebook without ipywidgets the bar is off, and setting that is an error.
             if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
                 connection.execute("set enable_progress_bar = false")
-            session = Session(connection, snapshot)
+            session = Session(connection, snapshot, own_views)
             try:
                 yield session
             except duckdb.Error as error:

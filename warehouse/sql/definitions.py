@@ -36,10 +36,12 @@ class Definition(NamedTuple):
     def is_public_view(self) -> bool:
         return not (self.is_macro or self.name.startswith(INTERNAL))
 
-    def create_statement(self, snapshot: Snapshot) -> str:
+    def create_statement(self, snapshot: Snapshot, guard: str | None = None) -> str:
         if self.is_macro:
             return f"create or replace macro {self.name}{self.source}"
         query = self.source(snapshot) if callable(self.source) else self.source
+        if guard and callable(self.source):
+            query = f"from ({query}) where (from {guard})"
         return f"create or replace view {self.name} as {query}"
 
     def comment_statements(self) -> list[str]:
@@ -88,9 +90,8 @@ def _read(path: Path, topic: str) -> Definition:
     )
 
 
-def names_in(known: Definitions, query: str) -> list[str]:
-    """Those that occur as words in a user's `query`, which may be any statement, even faulty."""
-    words = set(re.findall(r"\w+", query.lower()))
+def names_in(known: Definitions, words: set[str]) -> list[str]:
+    """Those among the `words` of a user's query, which may be any statement, even faulty."""
     return [name for name in known if words.issuperset(name.split("."))]
 
 

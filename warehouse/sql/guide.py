@@ -7,10 +7,11 @@ import polars as pl
 
 from warehouse.sql.annotations import ANNOTATION_GRAIN
 from warehouse.sql.connection import Session
+from warehouse.sql.own_views import description_of
 from warehouse.sql.text import identifier
 
 MAX_LISTED = 20
-OWN_TOPIC = "Your annotations"
+OWN_TOPIC, VIEWS_TOPIC = "Your annotations", "Your views"
 
 
 class Description(NamedTuple):
@@ -26,8 +27,17 @@ def list_tables(session: Session, main: Sequence[str] | None) -> pl.DataFrame:
     names = main or sorted(known, key=lambda name: (topics.index(known[name].topic), name))
     rows = [(known[name].topic, name, _grain(known[name].description)) for name in names]
     rows += [(OWN_TOPIC, name, _grain(ANNOTATION_GRAIN)) for name in session.annotations]
+    broken = session.own.define(session.own.texts)
+    rows += [
+        (VIEWS_TOPIC, name, f"Broken: {broken[name]}" if name in broken else _grain(_about(text)))
+        for name, text in session.own.texts.items()
+    ]
     frame = pl.DataFrame(rows, ["topic", "table", "row"], orient="row")
     return frame.drop("topic").head(MAX_LISTED) if main else frame
+
+
+def _about(text: bytes) -> str:
+    return description_of(text) or "A view of your own."
 
 
 def _grain(description: str) -> str:
@@ -42,6 +52,8 @@ def describe_table(session: Session, name: str) -> Description:
         # A column that a main view does not explain means what it does in the nearest source.
         sources = session.with_inputs([name]) if example else [name]
         meanings = dict(pair for source in sources for pair in session.definitions[source].meanings)
+    elif name not in session.annotations:
+        description, meanings = _about(session.own.texts[name]), {}
     else:
         query = "select column_name, header from annotation_columns where name = ?"
         meanings = dict(session.rows(query, [name]))

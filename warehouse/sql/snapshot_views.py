@@ -21,14 +21,20 @@ def table_query(table: Table, snapshot: Snapshot) -> str:
             path = glob.escape(snapshot.storage.locate(file.path))
             test = is_live if file.live_rows < file.rows else "true"
             scans.setdefault(test, []).append(literal(path))
+    nulls = ", ".join(f"null::{c.type} as {identifier(c.name)}" for c in table.columns)
     if not scans:
-        nulls = ", ".join(f"null::{c.type} as {identifier(c.name)}" for c in table.columns)
         return f"select {nulls} where false"
     columns = ", ".join(map(identifier, table.column_names))  # an older file may have more
+
+    def scan(paths: list[str]) -> str:
+        files = f"[{', '.join(paths)}], hive_partitioning = false"
+        if not any(column.is_late for column in table.columns):
+            return f"read_parquet({files})"
+        by_name = f"read_parquet({files}, union_by_name = true)"
+        return f"(select {nulls} where false union all by name from {by_name})"
+
     return " union all ".join(
-        f"select {columns} from read_parquet([{', '.join(paths)}], hive_partitioning = false) "
-        f"where {test}"
-        for test, paths in scans.items()
+        f"select {columns} from {scan(paths)} where {test}" for test, paths in scans.items()
     )
 
 

@@ -34,12 +34,18 @@ def live_rows(
     needed = list(dict.fromkeys([*columns, *(column for column, _, _ in tests)]))
     try:
         with storage.parquet(file.path, file.size, encoded) as parquet:
+            late = [c.name for c in table.columns if c.is_late and c.name in needed]
+            lacking = [name for name in late if name not in parquet.schema_arrow.names]
             position = parquet.schema.names.index(first_key)
             for group in range(parquet.num_row_groups):
                 bounds = parquet.metadata.row_group(group).column(position).statistics
                 if ordered_keys is not None and not _between(ordered, bounds.min, bounds.max):
                     continue
                 rows = parquet.read_row_group(group, needed, use_threads=False)
+                for name in lacking:
+                    rows = rows.append_column(
+                        name, pa.nulls(len(rows), table.arrow_schema.field(name).type)
+                    )
                 for column, values, is_wanted in tests:
                     rows = _filtered(rows, column, values, is_wanted)
                 yield rows

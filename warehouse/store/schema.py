@@ -26,6 +26,7 @@ class Column(NamedTuple):
     type: str  # a DuckDB type; `[]` makes it a list
     meaning: str
     repeats: bool = True  # if its values seldom do, a dictionary would only cost time
+    is_late: bool = False  # files of an earlier format lack it, and have null there
 
 
 class Table:

@@ -18,7 +18,7 @@ from warehouse.store.storage import Storage
 with lazily():
     import pyarrow as pa
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 def manifest_name(number: int) -> str:

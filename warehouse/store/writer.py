@@ -1,9 +1,9 @@
 """Stage changes to several tables, then publish them as one snapshot."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -50,6 +50,7 @@ class Writer:
         self._on_commit = on_commit
         self._committed, self._committed_at = self.snapshot, time.monotonic()
         self._unpublished: list[DataFile] = []
+        self._is_holding = False
         self._begin()
 
     def _begin(self) -> None:
@@ -134,13 +135,28 @@ class Writer:
 
     def checkpoint(self) -> None:
         """Commit now and then during long work, so that an interruption loses little."""
-        if time.monotonic() - self._committed_at >= CHECKPOINT_SECONDS:
+        if self.is_checkpoint_due():
             self.commit()
+
+    def is_checkpoint_due(self) -> bool:
+        return time.monotonic() - self._committed_at >= CHECKPOINT_SECONDS
+
+    @contextmanager
+    def in_one_commit(self) -> Iterator[None]:
+        """Meanwhile a commit is published only as a checkpoint, so readers see all or nothing."""
+        self._is_holding = True
+        try:
+            yield
+        finally:
+            self._is_holding = False
 
     def commit(self) -> None:
         """Publish what is staged as the next snapshot, unless it changes nothing."""
         self.apply()
         new = replace(self.snapshot, settings=self.settings.recorded())
+        if self._is_holding and not self.is_checkpoint_due():
+            self.snapshot = new
+            return
         if new != self._committed:
             new = new.succeeded(self.operation, number=new.number + 1)
             # Once the staged files may be published, `abandon` must leave them be.

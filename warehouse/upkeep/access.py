@@ -6,25 +6,43 @@ from contextlib import contextmanager
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
-from warehouse.sql import catalog
+from warehouse.sql import Session, catalog
+from warehouse.sql.connection import Parameters
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.store.spare import last_commit
+from warehouse.upkeep.releases import When, number_of
+from warehouse.upkeep.unbuilt import warn_of_unbuilt
 
 with lazily():
+    import duckdb
+
+    from warehouse.sql import statements
     from warehouse.upkeep import migration
 
 logger = logging.getLogger(__name__)
 
 
-def reading(store: Store, number: int | None = None) -> Snapshot:
-    """Snapshot `number`, or else the latest."""
-    snapshot = store.snapshot(number)
+def reading(store: Store, when: When | None = None) -> Snapshot:
+    """That snapshot, or else the latest."""
+    snapshot = store.snapshot(number := number_of(store, when))
     is_latest = number is None and snapshot.format_version == FORMAT_VERSION
     if snapshot.format_version < FORMAT_VERSION:
         snapshot = migration.readable(store, number)
     _opened(snapshot if is_latest else store.snapshot())
     return snapshot
+
+
+def run_query(
+    store: Store, session: Session, text: str, parameters: Parameters = None
+) -> "duckdb.DuckDBPyRelation":
+    """A user's statements."""
+    views = dict(session.own.texts)
+    warn_of_unbuilt(session, text)
+    rows = statements.run(session, text, parameters)
+    if session.own.texts != views:
+        catalog.renew_catalog(store.snapshot(is_leased=False))
+    return rows
 
 
 def searchable(snapshot: Snapshot) -> Snapshot:

@@ -1,17 +1,20 @@
 """What differs between two snapshots: entries, and the predictions that followed from them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from warehouse.ingest.tables.bookkeeping import RELEASE_CHANGES
 from warehouse.ingest.tables.sequences import OLIGOMER_LABELS, PROTEINS
 from warehouse.ingest.tables.sites import SITES, TEMPLATES
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.quaternary.tables import PREDICTED_STATES
 from warehouse.sites.tables import SEARCHES, SITE_PROBABILITIES
 from warehouse.store import Snapshot, Table
+from warehouse.upkeep.broken_sites import broken_sites
 
 CHANGES = pl.Schema(
     {
@@ -28,7 +31,7 @@ SMALLEST_CHANGE = 0.01  # in a probability
 
 _SITE_COLUMNS = (
     *("structure_id", "candidate_id", "template_id", "family", "residues"),
-    *("probability", "is_confident", "site_rank"),
+    *("probability", "is_confident", "site_rank", "residue_indexes"),
 )
 
 
@@ -68,28 +71,42 @@ _ENTRIES = {
 _KINDS = ["site", "oligomer", *_ENTRIES]
 
 
-def compare(old: Snapshot, new: Snapshot) -> pl.DataFrame:
-    """One row per change, with newly confident sites first."""
+def compare(
+    old: Snapshot, new: Snapshot, withdrawals: Mapping[str, str] | None = None
+) -> pl.DataFrame:
+    """One row per change. `withdrawals` are the causes that `release_changes` does not yet have."""
     entries = {kind: _compare_entries(old, new, how) for kind, how in _ENTRIES.items()}
-    parts = entries | {
-        "site": _compare_sites(old, new, entries["structure"], entries["template"]),
-        "oligomer": _compare_states(old, new, entries["protein"]),
-    }
-    frames = [
-        pl.DataFrame(schema=CHANGES),
-        *(rows.with_columns(kind=pl.lit(kind)) for kind, rows in parts.items()),
+    structures = entries["structure"]
+    revised = structures.filter(change="changed")["id"].to_list()
+    parts = [
+        *entries.items(),
+        ("site", _compare_sites(old, new, structures, entries["template"])),
+        ("oligomer", _compare_states(old, new, entries["protein"])),
+        ("site annotation", broken_sites(old, new, revised)),
     ]
-    return (
-        pl.concat(frames, how="diagonal")
-        .select(CHANGES.names())
-        .sort(
-            pl.col("kind").cast(pl.Enum(_KINDS)),
-            pl.col("change").cast(pl.Enum(["gained", "lost", "changed"])),
-            -pl.coalesce("probability", "probability_before"),
-            "id",
-            "prediction",
-        )
+    frames = [rows.with_columns(kind=pl.lit(kind)) for kind, rows in parts if len(rows)]
+    rows = pl.concat([pl.DataFrame(schema=CHANGES), *frames], how="diagonal")
+    causes = _withdrawals(old, new) | dict(withdrawals or {})
+    is_withdrawn = (pl.col("change") == "lost") & pl.col("id").is_in(list(causes))
+    cause = pl.when(is_withdrawn).then(pl.col("id").replace(causes)).otherwise("cause")
+    return in_order(rows.with_columns(cause=cause))
+
+
+def in_order(changes: pl.DataFrame) -> pl.DataFrame:
+    """Newly confident sites first."""
+    return changes.select(CHANGES.names()).sort(
+        pl.col("kind").cast(pl.Enum(_KINDS)),
+        pl.col("change").cast(pl.Enum(["gained", "lost", "changed"])),
+        -pl.coalesce("probability", "probability_before"),
+        "id",
+        "prediction",
     )
+
+
+def _withdrawals(old: Snapshot, new: Snapshot) -> dict[str, str]:
+    rows = pl.DataFrame(_differing_parts(old, new, RELEASE_CHANGES)[1].read(RELEASE_CHANGES))
+    rows = rows.filter(pl.col("snapshot") > old.number, kind="structure", change="lost")
+    return dict(rows.select("id", "cause").rows())
 
 
 def _differing_parts(old: Snapshot, new: Snapshot, table: Table) -> tuple[Snapshot, Snapshot]:
@@ -148,6 +165,7 @@ def _compare_sites(
         else "searched"
     )
     cause = pl.coalesce(
+        pl.when("is_renumbered").then(pl.lit("renumbered")),
         _cause_in(structures, "id", "structure"),
         _cause_in(templates, "template_id_new", "template"),
         _cause_in(templates, "template_id", "template"),
@@ -173,8 +191,11 @@ def _pair_sites(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         .sort(pl.all())
         .unique("candidate_id", keep="first", maintain_order=True)
         .unique("candidate_id_new", keep="first")
-        .select("candidate_id", "candidate_id_new")
+        .select("candidate_id", "candidate_id_new", is_renumbered=False)
     )
+    before_alone = before.join(pairs, on="candidate_id", how="anti")
+    after_alone = after.join(pairs, left_on="candidate_id", right_on="candidate_id_new", how="anti")
+    pairs = pl.concat([pairs, _renumbered(before_alone, after_alone)])
     return before.join(pairs, on="candidate_id", how="left").join(
         after.rename({"candidate_id": "candidate_id_new"}),
         on=["id", "candidate_id_new"],
@@ -182,6 +203,19 @@ def _pair_sites(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
         coalesce=True,
         suffix="_new",
     )
+
+
+def _renumbered(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of sites that differ only in their residues' numbers or chains, in the file's order."""
+    alike = ["id", "family", "names"]
+    old, new = (
+        rows.with_columns(names=pl.col("residues").str.replace_all(r" -?\d[^,]*", ""))
+        .sort(pl.col("residue_indexes").list.min(), "candidate_id")
+        .select(*alike, "candidate_id", place=pl.int_range(pl.len()).over(alike))
+        for rows in (before, after)
+    )
+    both = old.join(new, on=[*alike, "place"], suffix="_new", nulls_equal=True)
+    return both.select("candidate_id", "candidate_id_new", is_renumbered=True)
 
 
 def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:

@@ -41,7 +41,9 @@ def export(session: Session, folder: Path, names: Sequence[str]) -> pl.DataFrame
         own = [name for name in filled if name in known and not name.startswith("annotation_")]
         # An emptied table must replace the file of an earlier export.
         earlier = [name for name in known if paths[name].exists()]
-        chosen = [*own, *session.annotations, *RESULT_VIEWS, *earlier]
+        broken = set(session.own.warn_of_broken()) - {*session.definitions, *session.annotations}
+        chosen = [*own, *session.annotations, *session.own.texts, *RESULT_VIEWS, *earlier]
+        chosen = [name for name in chosen if name not in broken]
     chosen = list(dict.fromkeys(chosen))
     warn_of_unbuilt(session, " ".join(chosen))
     rows = []

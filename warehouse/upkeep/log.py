@@ -5,19 +5,31 @@ from collections.abc import Iterator
 import polars as pl
 
 from warehouse.store import Snapshot, Store
+from warehouse.upkeep.releases import is_midway, releases_among
 
 
 def history(store: Store) -> pl.DataFrame:
-    schema = {"snapshot": pl.Int64} | dict.fromkeys(("created_at", "command", "changes"), pl.String)
+    texts = ("created_at", "command", "changes", "release")
+    schema = {"snapshot": pl.Int64} | dict.fromkeys(texts, pl.String)
     return pl.DataFrame(list(_entries(store)), schema, orient="row").reverse()
 
 
-def _entries(store: Store) -> Iterator[tuple[int, str | None, str | None, str | None]]:
-    """Each snapshot's number, time, command and changes in rows, oldest first."""
-    previous = Snapshot(store.storage)
+def _entries(store: Store) -> Iterator[tuple]:
+    """Oldest first. A release is one entry, however many snapshots its syncs made."""
+    previous, releases = Snapshot(store.storage), releases_among(store.history())
     for snapshot in store.history():
-        changes = _changes(previous, snapshot) if previous.number == snapshot.number - 1 else None
-        yield snapshot.number, snapshot.created_at, snapshot.operation, changes
+        if is_midway(snapshot, releases):
+            continue
+        release = releases.get(snapshot.number)
+        since = release.since if release else snapshot.number - 1
+        changes = _changes(previous, snapshot) if previous.number >= since else None
+        yield (
+            snapshot.number,
+            snapshot.created_at,
+            snapshot.operation,
+            changes,
+            release and release.name,
+        )
         previous = snapshot
 
 

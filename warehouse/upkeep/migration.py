@@ -5,6 +5,8 @@ were not stored. Its files of candidates stay as they are: readers pass over the
 Mappings outlived their structures, and before version 0.3.0 only `chains` knew of assemblies.
 
 Up to format 2, `template_atoms` had no `chain_position`.
+
+Up to format 3, `structures` lacked its last three columns. Those files stay as they are too.
 """
 
 import logging
@@ -58,7 +60,7 @@ def migrate_store(store: Store) -> None:
         if (old := store.snapshot()).format_version < FORMAT_VERSION:
             logger.info("Migrating %s to store format %d, once.", store.storage, FORMAT_VERSION)
             # What is copied gets new checksums, which would hide any damage for good.
-            copied = [TEMPLATES, TEMPLATE_ATOMS]
+            copied = [TEMPLATES, TEMPLATE_ATOMS] * (old.format_version <= 2)
             if old.format_version == 1:
                 copied += [CANDIDATES, RESIDUES, CHAINS, CHAIN_MAPPINGS, MAPPED_SEGMENTS]
             old.require_sound((file for t in copied for file in old.files(t)), is_thorough=True)
@@ -95,6 +97,8 @@ def _migrated(old: Snapshot, folder: Storage) -> Snapshot:
 
 
 def _with_todays_templates(old: Snapshot, folder: Storage) -> Snapshot:
+    if old.format_version > 2:
+        return old
     return _with_rows(_without(old, TEMPLATE_ATOMS), folder, TEMPLATE_ATOMS, [_template_atoms(old)])
 
 

@@ -20,7 +20,7 @@ from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.loading.removal import record_removals
 from warehouse.ingest.remote.client import Client
 from warehouse.ingest.remote.pdb import Archive, open_archive, time_of
-from warehouse.ingest.tables.bookkeeping import RELEASES
+from warehouse.ingest.tables.bookkeeping import RELEASE_CHANGES, RELEASES
 from warehouse.ingest.tables.sifts import CATH_DOMAINS
 from warehouse.ingest.tables.structures import STRUCTURES
 from warehouse.mapping.steps import MAPPING_STEP
@@ -35,7 +35,8 @@ from warehouse.sites.steps import (
 )
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.upkeep.access import reading
-from warehouse.upkeep.diff import CHANGES, compare
+from warehouse.upkeep.diff import CHANGES, compare, in_order
+from warehouse.upkeep.releases import Release, last_release
 
 SCOPES = ("stored", "archive")
 UNFITTED_STEPS = (
@@ -59,6 +60,11 @@ class Plan(NamedTuple):
     revisions: dict[str, str]
     withdrawals: dict[str, str]  # the cause of each
     withdrawn_by: dict[str, str]  # a time of the archive at which each was gone
+    day: str = ""  # of the archive's last change
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.additions or self.revisions or self.withdrawals)
 
     def rows(self) -> pl.DataFrame:
         changes = [
@@ -113,6 +119,7 @@ def make_plan(
         {n: holdings[n] for n in sorted(stored) if n in holdings and holdings[n] != stored[n]},
         {name: why_absent(removed[name]) for name in withdrawn},
         {name: time_of(max(last_change, stored[name] or "")) for name in withdrawn},
+        time_of(last_change)[:10],
     )
     if not replace:
         refuse_outdated(snapshot, archive, plan.additions | plan.revisions, jobs)
@@ -139,36 +146,15 @@ def sync(
     writer: Writer, mirror: Mirror, scope: str, replace: bool, sifts: bool, jobs: int | None
 ) -> tuple[pl.DataFrame, list[WarehouseError]]:
     """Apply the archive's changes and score them. Returns what changed, and what failed."""
-    before = _last_reported(writer.snapshot)
-    batch = Batch("structures")
-    with downloading(writer) as client:
-        archive = open_archive(client, mirror)
-        plan = make_plan(writer.snapshot, archive, scope, replace, jobs)
-        if any(plan):
-            writer.record_step("sync", lambda _: {_UNREPORTED: str(before.number)})
-        writer.retire_with_dependents(STRUCTURES, plan.withdrawals)
-        writer.retire(RELEASES, "item", plan.withdrawals)
-        record_removals(writer, "withdrawn", plan.withdrawn_by.items())
-        wanted = plan.additions | plan.revisions
-        EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, wanted)
-        batch.record_failures(writer)
-    failures: list[WarehouseError] = [*batch.failures]
-    if sifts:
-        failures += _refresh_sifts(writer)
-    failures += run_steps(writer, UNFITTED_STEPS, jobs)[1]
-    is_indexed = reference_index(writer.snapshot, writer.settings).is_whole()
-    failures += run_steps(writer, [*[REFERENCE_STEP] * (not is_indexed), PREDICTIONS_STEP], jobs)[1]
-    if EVIDENCE_STEP.name in writer.snapshot.steps:
-        failures += run_steps(writer, [EVIDENCE_STEP], jobs)[1]
-    if can_predict_unaided(writer.snapshot):
-        failures += run_steps(writer, [CHAINS_STEP], jobs)[1]
-
-    changes = compare(before, writer.snapshot)
-    if writer.snapshot.steps.get("sync"):
-        writer.record_step("sync", lambda _: {})
-    is_withdrawn = (pl.col("change") == "lost") & pl.col("id").is_in(list(plan.withdrawals))
-    cause = pl.col("id").replace(plan.withdrawals)
-    changes = changes.with_columns(cause=pl.when(is_withdrawn).then(cause).otherwise("cause"))
+    before, batch = _last_reported(writer.snapshot), Batch("structures")
+    with writer.in_one_commit():
+        plan = _load(writer, batch, before.number, mirror, scope, replace, jobs)
+        failures: list[WarehouseError] = [
+            *batch.failures,
+            *(_refresh_sifts(writer) if sifts else ()),
+        ]
+        failures += _score(writer, jobs)
+    changes = compare(before, writer.snapshot, plan.withdrawals)
     logger.info(
         "%d added, %d revised, %d withdrawn; new confident sites: %d",
         batch.added,
@@ -176,7 +162,65 @@ def sync(
         len(plan.withdrawals),
         len(changes.filter(kind="site", change="gained")),
     )
-    return changes, failures
+    return _end_release(writer, before.number, plan.day, changes, bool(failures)), failures
+
+
+def _load(
+    writer: Writer,
+    batch: Batch,
+    since: int,
+    mirror: Mirror,
+    scope: str,
+    replace: bool,
+    jobs: int | None,
+) -> Plan:
+    with downloading(writer) as client:
+        archive = open_archive(client, mirror)
+        plan = make_plan(writer.snapshot, archive, scope, replace, jobs)
+        if not plan.is_empty:
+            writer.record_step("sync", lambda _: {_UNREPORTED: str(since)})
+        writer.retire_with_dependents(STRUCTURES, plan.withdrawals)
+        writer.retire(RELEASES, "item", plan.withdrawals)
+        record_removals(writer, "withdrawn", plan.withdrawn_by.items())
+        wanted = plan.additions | plan.revisions
+        EntryLoader(writer, client, batch, replace, jobs).load_pdb(archive, wanted)
+        batch.record_failures(writer)
+    return plan
+
+
+def _score(writer: Writer, jobs: int | None) -> list[WarehouseError]:
+    failures = run_steps(writer, UNFITTED_STEPS, jobs)[1]
+    is_indexed = reference_index(writer.snapshot, writer.settings).is_whole()
+    failures += run_steps(writer, [*[REFERENCE_STEP] * (not is_indexed), PREDICTIONS_STEP], jobs)[1]
+    if EVIDENCE_STEP.name in writer.snapshot.steps:
+        failures += run_steps(writer, [EVIDENCE_STEP], jobs)[1]
+    if can_predict_unaided(writer.snapshot):
+        failures += run_steps(writer, [CHAINS_STEP], jobs)[1]
+    return failures
+
+
+def _end_release(
+    writer: Writer, since: int, day: str, changes: pl.DataFrame, has_failures: bool
+) -> pl.DataFrame:
+    """Record it. Returns its changes, with those of the syncs that this one is a retry of."""
+    snapshot, last = writer.snapshot, last_release(writer.snapshot)
+    if has_fetched := bool(snapshot.steps.get("sync")):
+        writer.record_step("sync", lambda _: {})
+    release, earlier = Release(day, since, snapshot.number + 1, has_failures), changes.clear()
+    if last and last.is_retried_on(day):
+        release = release._replace(name=last.name, since=last.since)
+        stored = pl.DataFrame(snapshot.read(RELEASE_CHANGES, keys=[last.name]))
+        earlier = stored.filter(pl.col("snapshot") > last.since).select(CHANGES.names())
+        if changes.is_empty() and has_failures:
+            return in_order(earlier)
+    elif not (has_fetched and day and len(changes)):
+        return changes
+    rows = changes.with_row_index("number", 1)
+    rows = rows.with_columns(release=pl.lit(release.name), snapshot=release.snapshot)
+    writer.add(RELEASE_CHANGES, rows.to_arrow())
+    release.record(writer)
+    writer.commit()
+    return in_order(pl.concat([earlier, changes]))
 
 
 def _refresh_sifts(writer: Writer) -> list[InputError]:

@@ -5,6 +5,7 @@ import itertools
 import shutil
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from warehouse.store.indexes import delete_old_indexes
 from warehouse.store.snapshot import manifest_name
 from warehouse.store.storage.interface import DRAFTS
 from warehouse.upkeep.access import require_store, writing
+from warehouse.upkeep.releases import releases_among
 
 with lazily():
     from warehouse.sites.index import build as motif_index
@@ -81,11 +83,16 @@ def _sweep(store: Store, keep: int, keep_days: float) -> tuple[int, int, int]:
 
 def _expired(store: Store, keep: int, keep_days: float) -> Iterator[int]:
     """A snapshot's age counts from when the next replaced it, since it was in use until then."""
-    numbers = store.snapshot_numbers()
+    history = [replace(snapshot, tables={}) for snapshot in store.history()]
+    # With `keep` 1, no earlier state may stay: that is how rows are erased.
+    releases = list(releases_among(history))[-keep:] if keep > 1 else []
     limit = datetime.now(UTC) - timedelta(days=min(keep_days, 36_500))
-    for number, following in itertools.pairwise(numbers[: max(len(numbers) - keep + 1, 0)]):
-        if datetime.fromisoformat(store.snapshot(following).created_at or "") <= limit:
-            yield number
+    for old, following in itertools.pairwise(history[: max(len(history) - keep + 1, 0)]):
+        if (
+            datetime.fromisoformat(following.created_at or "") <= limit
+            and old.number not in releases
+        ):
+            yield old.number
 
 
 def _compact(writer: Writer, groups: list[tuple[Table, list[DataFile]]]) -> int:

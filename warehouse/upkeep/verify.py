@@ -49,8 +49,8 @@ def _check_tables(store: Store, snapshot: Snapshot) -> list[tuple[str, int, int,
             try:
                 problems[table] += _row_problems(session, table, unreadable)
             except duckdb.Error as error:
-                if session.bucket_files and session.bucket_files.failure:
-                    raise  # the network's fault, and not the table's
+                if session.has_failed_to_fetch():
+                    raise
                 problems[table].append(f"cannot be read: {str(error).splitlines()[0]}")
     return [
         (

@@ -86,10 +86,10 @@ def test_sites_from_excel_and_parquet(sample, tmp_path):
 
 
 def test_doubtful_numbers_stay_text(write, caplog):
-    text = "code;chain;mass;count;km\n007;1;1,500;1.500;0.5\n8;2;900;12;>10\n9;3;5;1;2\n"
+    text = "code;chain;mass;count;km\n007;1;1,500;1.500;0.5\n8;2;900;12;10%\n9;3;5;1;2\n"
     assert typed(write(text))[1][0] == ("007", "1", "1,500", "1.500", "0.5")
     assert "1,500 may have thousands or decimals" in caplog.text
-    assert "km stays text, since '>10' is not a plain number" in caplog.text
+    assert "km stays text, since '10%' is not a plain number" in caplog.text
 
 
 def test_a_cell_that_starts_with_a_quotation(write):
@@ -182,10 +182,10 @@ def test_replacing_and_removing(warehouse, write):
     warehouse.ingest_annotations(write(CLEAN), name="mine")
     with pytest.raises(BatchError):
         warehouse.ingest_annotations(write(""), name="mine")
-    assert warehouse.sql("from mine").rows() == ROWS
+    assert warehouse.sql("select * exclude (accession) from mine").rows() == ROWS
     warehouse.ingest_annotations(write("a,b\n1,x\n"), name="mine")
     assert warehouse.sql("from mine").rows() == [(1, "x")]
-    assert warehouse.sql("from mine", snapshot=1).rows() == ROWS
+    assert warehouse.sql("select * exclude (accession) from mine", snapshot=1).rows() == ROWS
     warehouse.verify()
     with warehouse.store.writing("remove") as writer:
         assert remove_annotations(writer, ["other", "mine"]) == ["mine"]

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from written import Written
 
 from warehouse import WarehouseError
 from warehouse.sites.search import compiling
@@ -136,7 +137,7 @@ def test_a_partial_match_can_be_seen(variants, tmp_path):
     )
     template = gemmi.read_structure(str(next((tmp_path / "out").glob("*ala_template.cif"))))
     assert [residue.name for residue in template[0][0]] == ["HIS", "ASP"]
-    assert "Missing" in files["report"].read_text()
+    assert any("Lacks" in row for row in Written(files["report"]).tables["Matches"].listed)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Any table, with its header found and its columns named and typed."""
 
+import logging
 import re
 from collections import Counter
 from pathlib import Path
@@ -26,6 +27,8 @@ MAX_COLUMNS = 2000
 
 _NOT_A_WORD = re.compile(rf"{UNIPROT_ACCESSION}|[+-]?\d[\w.,+-]*|NA")
 
+logger = logging.getLogger(__name__)
+
 
 class Annotations(NamedTuple):
     headers: list[str]
@@ -48,8 +51,23 @@ def read_annotations(path: Path, sheet: str | None, header_line: int | None) -> 
     units, given = split_units(given, chosen)
     headers = [f"{h} ({unit})" if unit else h for h, unit in zip(headers, units, strict=True)]
     given = without_totals(path, given, chosen)
-    types, cells = zip(*typed_columns(path, given, chosen), strict=True)
-    return Annotations(headers, given, pl.DataFrame(list(cells)), list(types))
+    typed = typed_columns(path, given, chosen)
+    table = Annotations(
+        headers, given, pl.DataFrame([c.values for c in typed]), [c.type for c in typed]
+    )
+    for header, column in zip(headers, typed, strict=True):
+        if column.bounds is not None:
+            table = _with_bounds(path, table, header, column.bounds)
+    return table
+
+
+def _with_bounds(path: Path, table: Annotations, header: str, signs: pl.Series) -> Annotations:
+    name = unused_name(f"{signs.name}_bound", table.given.columns)
+    logger.info("%s: %s has bounds, whose signs are in the column %s", path, signs.name, name)
+    given, cells = (rows.with_columns(signs.alias(name)) for rows in (table.given, table.cells))
+    return Annotations(
+        [*table.headers, f"The sign before {header}"], given, cells, [*table.types, "VARCHAR"]
+    )
 
 
 def _read_parquet(path: Path) -> Annotations:

@@ -17,6 +17,7 @@ SAMPLED_VALUES = 500
 _PROTEIN_HEADER = re.compile(
     r"(?:uniprot(?:kb)?_?)?(?:accession|entry)|uniprot(?:kb)?(?:_?(?:id|acc?))?|locus(?:_?tag)?|protein_id"
 )
+_GENE_HEADER = re.compile(r"gene(?:_?(?:name|symbol)s?)?")
 _STRUCTURE_HEADER = re.compile(r"pdb(?:_?(?:id|code|entry))?|structure_id")
 _WITH_CHAIN = re.compile(r"((?:pdb_\w{4})?[0-9][0-9a-z]{3})(?:[_:. -](\w{1,4})|([0-9a-z]))", re.I)
 
@@ -25,6 +26,7 @@ _STORED = """
     select
         name,
         alias_of(name) in (select alias from protein_ids),
+        upper(name) in (select gene from internal.gene_names),
         name in (select structure_id from structures)
     from sampled
 """
@@ -42,8 +44,7 @@ def find_key_columns(
     names = {value for values in samples.values() for value in values}
     names |= {split_chain(name)[0] or "" for name in names}
     stored = session.rows(_STORED, [list(names)])
-    proteins = {name for name, is_protein, _ in stored if is_protein}
-    structures = {name for name, _, is_structure in stored if is_structure}
+    proteins, genes, structures = ({row[0] for row in stored if row[n]} for n in (1, 2, 3))
 
     def protein_score(name: str) -> float:
         values = [value for value in samples[name] if not value.isdigit()]
@@ -51,6 +52,10 @@ def find_key_columns(
             v in proteins or bool(re.fullmatch(UNIPROT_ACCESSION, bare_id(v))) for v in values
         )
         return hits / max(len(samples[name]), 1) + 0.5 * bool(_PROTEIN_HEADER.fullmatch(name))
+
+    def gene_score(name: str) -> float:
+        hits = sum(v in genes or v in proteins for v in samples[name] if not v.isdigit())
+        return hits / max(len(samples[name]), 1) + 0.5 * bool(_GENE_HEADER.fullmatch(name))
 
     def structure_score(name: str) -> float:
         # A year, or 10mM, is spelled like a PDB id, so a header or the store must agree.
@@ -64,7 +69,9 @@ def find_key_columns(
         scores = {name: structure_score(name) for name in samples if name != protein}
         structure = _best(scores)
     if protein is None:
-        protein = _best({name: protein_score(name) for name in samples if name != structure})
+        others = [name for name in samples if name != structure]
+        protein = _best({name: protein_score(name) for name in others})
+        protein = protein or _best({name: gene_score(name) for name in others})
     return protein, structure
 
 

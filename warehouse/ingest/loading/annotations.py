@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from warehouse.ingest.loading.annotation_keys import bare_id, find_key_columns, 
 from warehouse.ingest.loading.batch import Batch, why_not_removed
 from warehouse.sql import Session, connect
 from warehouse.sql.annotations import ANNOTATION_COLUMNS, ANNOTATION_ROWS
+from warehouse.sql.own_views import NAME, NAME_RULE, view_files
 from warehouse.store import Writer
 
 _MATCHES = """
@@ -25,6 +25,11 @@ _MATCHES = """
         from annotation_keys
         where name = $1 and given is not null
     )
+"""
+_SHARED_GENES = """
+    select min(distinct protein_key, 3) from annotation_keys
+    where name = $1 and not has_protein
+        and upper(protein_key) in (select gene from internal.gene_names)
 """
 
 logger = logging.getLogger(__name__)
@@ -37,6 +42,7 @@ class Layout(NamedTuple):
     structure_column: str | None = None
     sheet: str | None = None
     header_line: int | None = None
+    organism: str | None = None  # of the gene names
 
 
 def load_annotations(
@@ -80,10 +86,10 @@ def remove_annotations(writer: Writer, names: Collection[str]) -> list[str]:
 
 
 def _check_name(session: Session, name: str) -> None:
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name):
-        raise WarehouseError(
-            f"{name!r} cannot name a view; use up to 63 letters, digits and _, a letter first"
-        )
+    if not NAME.fullmatch(name):
+        raise WarehouseError(f"{name!r} cannot name a view; {NAME_RULE}")
+    if name in view_files(session.snapshot.storage):
+        raise WarehouseError(f"{name} is a view of yours; choose another name, or `remove views`")
     query = """
         select keyword_name from duckdb_keywords()
         where keyword_category in ('reserved', 'type_function')
@@ -99,6 +105,8 @@ def _read(
 ) -> tuple[list[dict], pl.DataFrame]:
     """The file's rows of `annotation_columns` and `annotation_rows`."""
     table = read_annotations(path, layout.sheet, layout.header_line)
+    if layout.organism:
+        table = _with_organism(path, table, layout.organism)
     protein, structure = find_key_columns(
         session, path, table.given, layout.protein_column, layout.structure_column
     )
@@ -123,6 +131,17 @@ def _read(
         name=pl.lit(name), cells=cells.select(pl.concat_list(pl.all())).to_series()
     )
     return _columns(name, table, gives), rows.with_row_index("row_number", 1)
+
+
+def _with_organism(path: Path, table: Annotations, organism: str) -> Annotations:
+    """As a first column, which is the one that `annotation_keys` reads."""
+    if "organism" in table.given.columns:
+        raise InputError(path, "it has a column of organisms already; leave out --organism")
+    given, cells = (
+        rows.select(pl.lit(organism).alias("organism"), pl.all())
+        for rows in (table.given, table.cells)
+    )
+    return Annotations(["organism", *table.headers], given, cells, ["VARCHAR", *table.types])
 
 
 def _columns(name: str, table: Annotations, gives: dict[str | None, list[str]]) -> list[dict]:
@@ -174,6 +193,12 @@ def _report(session: Session, name: str, columns: list[dict]) -> None:
         [(total, matched, missing)] = session.rows(_MATCHES.format(kind=kind), [name])
         text = f"{matched:,} of the {total:,} ids under {column['header']} match a stored {kind}"
         logger.info("%s", text + (f"; among the others: {', '.join(missing)}" if missing else ""))
+        if kind == "protein" and (shared := session.rows(_SHARED_GENES, [name])[0][0]):
+            logger.warning(
+                "genes of several stored proteins, or of none in that organism: %s; give the "
+                "organism with its strain, in a column or with --organism",
+                ", ".join(shared),
+            )
     if not keys:
         logger.warning(
             "no column of ids was recognised; name one with --protein-column or --structure-column"

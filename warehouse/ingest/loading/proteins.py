@@ -27,9 +27,10 @@ from warehouse.ingest.loading.claims import from_good_files, refuse_conflicts
 from warehouse.ingest.loading.poorer_exports import refuse_poorer_exports
 from warehouse.ingest.loading.staging import Staging, staging
 from warehouse.ingest.tables.sequences import PROTEIN_FEATURES, PROTEINS
-from warehouse.store import Merged, Writer
+from warehouse.store import Merged, Snapshot, Writer
 
 PROTEINS_PER_FILE = 50_000
+FILES_AT_A_TIME = 2
 MIN_PARALLEL_CHUNKS = 6  # fewer are parsed in the time that workers take to start
 
 _RANKS = {"labels": 0, "fasta": 1, "table": 2, "swissprot": 3}
@@ -52,6 +53,7 @@ def load_proteins(
     )
     faults: dict[str, int] = {}
     left_out: dict[Path, list[Record]] = {}
+    before, early = writer.snapshot, pl.Series("row", [], pl.UInt32)
     with staging() as staged:
         for path, line, result in results:
             if not isinstance(result, InputError):
@@ -62,24 +64,39 @@ def load_proteins(
                 # Chunks finish in any order, and the file's first fault is the one to report.
                 faults[result.path] = line
                 batch.failures = [f for f in batch.failures if f.path != result.path] + [result]
+            if writer.is_checkpoint_due():
+                early = pl.concat([early, _commit_new(writer, staged, batch)])
         index = staged.index()
         _report_left_out(batch, left_out, index)
         refuse_conflicts(batch, index, "accession", "sequence_hash", "sequences")
-        if not replace and writer.snapshot.row_count(PROTEINS):
-            entries = _against_stored(writer, from_good_files(batch, index))
+        if not replace and before.row_count(PROTEINS):
+            entries = _against_stored(before, from_good_files(batch, index))
             replacing = entries.filter("is_written", is_new=False)
-            refuse_poorer_exports(batch, writer.snapshot, staged, replacing)
-        batch.count(store_proteins(writer, staged, from_good_files(batch, index)))
+            refuse_poorer_exports(batch, before, staged, replacing)
+        entries = _against_stored(before, from_good_files(batch, index))
+        # The rest of a file, or another file, may have shown that some should not have been stored.
+        is_early = pl.col("row").is_in(early.implode())
+        wrong = index.filter(is_early).join(entries, on="row", how="anti")["accession"].to_list()
+        writer.retire_with_dependents(PROTEINS, wrong)
+        batch.count(_store(writer, staged, entries, entries.filter("is_written", ~is_early)))
     return batch
 
 
-def _against_stored(writer: Writer, index: pl.DataFrame) -> pl.DataFrame:
+def _commit_new(writer: Writer, staged: Staging, batch: Batch) -> pl.Series:
+    """Returns their rows. To replace a protein waits for the end, as that could not be undone."""
+    new = _against_stored(writer.snapshot, from_good_files(batch, staged.index())).filter("is_new")
+    _write(writer, staged, new)
+    writer.commit()
+    return new["row"]
+
+
+def _against_stored(snapshot: Snapshot, index: pl.DataFrame) -> pl.DataFrame:
     """The best entry of each accession, and whether it `is_new`, `is_written` or `is_overruled`."""
     rank = pl.col("origin").replace_strict(_RANKS, return_dtype=pl.Int8)
     # Of an accession's repeats, the richest and newest wins, whatever the order of the files.
     best = index.sort(rank, "revised_on", "content_hash").unique("accession", keep="last")
     columns = ["accession", "origin", "sequence_hash", "content_hash"]
-    stored = pl.DataFrame(writer.snapshot.read(PROTEINS, columns)).with_columns(stored_rank=rank)
+    stored = pl.DataFrame(snapshot.read(PROTEINS, columns)).with_columns(stored_rank=rank)
     both = best.join(stored, on="accession", how="left", suffix="_stored").sort("accession")
 
     is_new = pl.col("stored_rank").is_null()
@@ -98,22 +115,32 @@ def _against_stored(writer: Writer, index: pl.DataFrame) -> pl.DataFrame:
 
 def store_proteins(writer: Writer, staged: Staging, index: pl.DataFrame) -> Merged:
     """Store the staged entries in `index` that are new, or that supersede what is stored."""
-    both = _against_stored(writer, index)
-    warn_of_kept_sequences(both.filter("is_overruled"), "has more annotation")
-    written = both.filter("is_written")
-    replaced = written.filter(is_new=False)["accession"].to_list()
-    for table in (PROTEINS, PROTEIN_FEATURES):
-        writer.retire(table, "accession", replaced)
+    entries = _against_stored(writer.snapshot, index)
+    return _store(writer, staged, entries, entries.filter("is_written"))
 
-    def store(part: pl.DataFrame) -> None:
-        entries = staged.take(part["row"])
-        writer.add(PROTEINS, entries)
-        features = pc.list_flatten(entries["features"].combine_chunks())
+
+def _store(writer: Writer, staged: Staging, entries: pl.DataFrame, pending: pl.DataFrame) -> Merged:
+    warn_of_kept_sequences(entries.filter("is_overruled"), "has more annotation")
+    for part in pending.iter_slices(FILES_AT_A_TIME * PROTEINS_PER_FILE):
+        _write(writer, staged, part)
+        if len(pending) > len(part):
+            writer.checkpoint()
+    added, written = (int(entries[flag].sum()) for flag in ("is_new", "is_written"))
+    return Merged(added, written - added, len(entries) - written)
+
+
+def _write(writer: Writer, staged: Staging, entries: pl.DataFrame) -> None:
+    for table in (PROTEINS, PROTEIN_FEATURES):
+        writer.retire(table, "accession", entries.filter(is_new=False)["accession"].to_list())
+
+    def write(part: pl.DataFrame) -> None:
+        rows = staged.take(part["row"])
+        writer.add(PROTEINS, rows)
+        features = pc.list_flatten(rows["features"].combine_chunks())
         writer.add(PROTEIN_FEATURES, pa.Table.from_struct_array(features))
 
-    with ThreadPoolExecutor(2) as threads:  # Arrow works without the GIL
-        list(threads.map(store, written.iter_slices(PROTEINS_PER_FILE)))
-    return Merged(len(written) - len(replaced), len(replaced), len(both) - len(written))
+    with ThreadPoolExecutor(FILES_AT_A_TIME) as threads:  # Arrow works without the GIL
+        list(threads.map(write, entries.iter_slices(PROTEINS_PER_FILE)))
 
 
 def warn_of_kept_sequences(ignored: pl.DataFrame, reason: str) -> None:

@@ -50,7 +50,9 @@ def remove(writer: Writer, kind: str, names: Sequence[str]) -> int:
         writer.retire(RELEASES, "item", ids if table is STRUCTURES else ())
         _remember(writer, table, ids)
     else:
-        raise WarehouseError(f"cannot remove {kind}; choose annotations, {', '.join(REMOVABLE)}")
+        raise WarehouseError(
+            f"cannot remove {kind}; choose annotations, views, {', '.join(REMOVABLE)}"
+        )
     if unknown := sorted(ids.difference(stored)):
         raise WarehouseError(f"nothing was removed: the store's {kind} lack {', '.join(unknown)}")
     return len(ids)

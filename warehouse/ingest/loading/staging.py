@@ -5,6 +5,7 @@ in a temporary file, and only the few columns that decide it stay in memory. The
 runs, so that a range of accessions can be taken without reading all the others.
 """
 
+import os
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -48,7 +49,7 @@ class Staging:
             self._write_run()
 
     def index(self) -> pl.DataFrame:
-        """One row per entry, with its `path` and its `row` number. Call it after the last `add`."""
+        """One row per entry, with its `path` and a `row` number that never changes."""
         if self._run:
             self._write_run()
         return pl.DataFrame(pa.concat_tables(self._index)).with_row_index("row")
@@ -69,7 +70,7 @@ class Staging:
         run = run.take(pc.sort_indices(run["accession"]))
         self._index.append(run.select([*_INDEXED, "path"]))
         for entries in run.drop_columns("path").to_batches(PAGE_ENTRIES):
-            offset = self._file.tell()
+            offset = self._file.seek(0, os.SEEK_END)
             self._pages.append(Page(self._count, offset, self._file.write(entries.serialize())))
             self._count += len(entries)
 

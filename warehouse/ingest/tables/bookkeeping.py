@@ -37,3 +37,21 @@ REMOVALS = Table(
     ),
     remedy="",
 )
+
+RELEASE_CHANGES = Table(
+    "release_changes",
+    "One row per thing that a release of the PDB changed in the store, as `sync` printed it.",
+    ("release", "snapshot", "number"),
+    Column("release", "varchar", "The day of the archive's last change, such as 2027-01-01"),
+    Column("snapshot", "integer", "The snapshot that the sync ended in; a retry has a later one"),
+    Column("number", "integer", "Place among that sync's rows, from 1"),
+    Column("kind", "varchar", "site, oligomer, structure, template, site annotation and so on"),
+    Column("change", "varchar", "gained, lost or changed"),
+    Column("id", "varchar", "The structure, or whatever else changed"),
+    Column("prediction", "varchar", "A site's family and residues, or a state"),
+    Column("probability_before", "double", "That of the prediction, before"),
+    Column("probability", "double", "That of the prediction, after"),
+    Column("cause", "varchar", "Why, with the successors of a withdrawn entry"),
+    remedy="",
+    example="select release, id, cause from release_changes where change = 'lost'",
+)

@@ -33,6 +33,16 @@ STRUCTURES = Table(
     Column("source_path", "varchar", "The file or address that it was read from"),
     Column("content_hash", "varchar", "Hash of the file's uncompressed content"),
     Column("geometry_hash", "varchar", "Hash of all that the site search reads"),
+    Column(
+        "organism", "varchar", "The organisms that the file names, joined by commas", is_late=True
+    ),
+    Column("taxon_ids", "integer[]", "Their NCBI taxonomy ids", is_late=True),
+    Column(
+        "has_mutations",
+        "boolean",
+        "Whether the file notes engineered mutations; null if it cannot say",
+        is_late=True,
+    ),
     remedy=_REMEDY,
     example="select pdb_id, title, resolution from structures order by resolution limit 10",
 )

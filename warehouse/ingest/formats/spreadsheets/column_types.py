@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -16,9 +17,8 @@ _FAILED_FORMULAS = ("#div/0!", "#value!", "#num!", "#ref!", "#name?")
 _ID_COLUMN = re.compile(
     r"(?:^|_)(?:chain|ec|pdb|pdbid|accession|locus|insertion)(?:_id|_code|_tag|_number)?$"
 )
-_NEARLY_A_NUMBER = (
-    r"^(?:[(<>≤≥~≈] ?[\d.,]+\)?|[\d.,]+ ?[-%]|-?\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d+)?)$"
-)
+_NEARLY_A_NUMBER = r"^(?:\( ?[\d.,]+\)?|[\d.,]+ ?[-%]|-?\d{1,3}(?:[ ,.']\d{3})+(?:[.,]\d+)?)$"
+_BOUND = r"^([<>]=?|[≤≥~≈]) ?([+\-−]?[\d.,])"
 _DATE_FORMATS = {
     r"^\d{4}-\d\d-\d\d$": ("%F",),
     r"^\d{4}/\d\d?/\d\d?$": ("%Y/%m/%d",),
@@ -31,9 +31,17 @@ _DATE_FORMATS = {
 logger = logging.getLogger(__name__)
 
 
-def typed_columns(path: Path, table: pl.DataFrame, sheet: Sheet) -> list[tuple[str, pl.Series]]:
+class Typed(NamedTuple):
+    type: str
+    values: pl.Series
+    bounds: pl.Series | None = None  # the sign of each value that was written like <0.01
+
+
+def typed_columns(path: Path, table: pl.DataFrame, sheet: Sheet) -> list[Typed]:
     """The narrowest type that holds each column unharmed, and its values spelled to cast to it."""
-    values = stated_values(table)
+    stated = stated_values(table)
+    signs = {name: column.str.extract(_BOUND) for name, column in stated.items()}
+    values = {n: c.str.replace(_BOUND, "$2") if signs[n].count() else c for n, c in stated.items()}
     number_format = NumberFormat.of(values.values(), sheet)
     typed = []
     for column in table:
@@ -43,7 +51,14 @@ def typed_columns(path: Path, table: pl.DataFrame, sheet: Sheet) -> list[tuple[s
                 found = _typed(values[column.name], number_format)
         except ValueError as doubt:
             logger.warning("%s: the column %s stays text, since %s", path, column.name, doubt)
-        typed.append(found or ("VARCHAR", column))
+        if not (found and signs[column.name].count()):
+            typed.append(Typed(*found or ("VARCHAR", column)))
+        elif found[0] in ("BIGINT", "DOUBLE"):
+            typed.append(
+                Typed(*found, signs[column.name].replace({"≤": "<=", "≥": ">=", "≈": "~"}))
+            )
+        else:
+            typed.append(Typed("VARCHAR", column))
     return typed
 
 

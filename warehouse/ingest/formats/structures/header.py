@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import gemmi
 
+from warehouse.ingest.formats.structures.origin import mmcif_origin, pdb_origin
+
 # Apart, since a pattern is found ten times as fast if it starts with fixed text.
 _PREDICTORS = [
     re.compile(pattern)
@@ -45,17 +47,17 @@ def read_header(structure: gemmi.Structure, block: gemmi.cif.Block | None, text:
     if block is None:
         head = text[: max(text.find(b"\nATOM"), 0)]
         revisions = [_date(day.decode(), "%d-%b-%y") for day in _REVDAT.findall(head)]
-        uniprot = _pdb_references(head)
+        uniprot, origin = _pdb_references(head), pdb_origin(head)
         names_a_predictor = b"REVDAT" not in head and any(
             p.search(b"\n" + head) for p in _PREDICTORS
         )
     else:
         history = block.find_values("_pdbx_audit_revision_history.revision_date")
         revisions = [_date(day) for day in history]
-        uniprot = _mmcif_references(block)
+        uniprot, origin = _mmcif_references(block), mmcif_origin(block)
         names_a_predictor = bool(block.find_values("_ma_qa_metric.id"))
     days = sorted(filter(None, revisions))
-    fields = {
+    fields = origin | {
         "title": _info(structure, "_struct.title"),
         "method": _info(structure, "_exptl.method"),
         "resolution": structure.resolution or None,

@@ -1,7 +1,12 @@
 -- One row per ordered pair of methods and measure: a two-sided paired t-test over units.
 
 with measures as (
-    unpivot site_roc on roc, sensitivity, roc5 into name measure value score
+    -- DuckDB 1.x cannot read a view with `unpivot` from a catalog.
+    select
+        *,
+        unnest(['roc', 'sensitivity', 'roc5']) as measure,
+        unnest([roc, sensitivity, roc5]) as score
+    from site_roc
 ),
 
 differences as (
