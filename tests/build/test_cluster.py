@@ -113,7 +113,7 @@ def test_workers_with_a_bucket_need_no_shared_disk(bucket, tmp_path, sample, mon
     with running_dask(tmp_path, "--preload", blind, XDG_CACHE_HOME=str(theirs)) as (address, _):
         local, remote = Warehouse(tmp_path / "local", jobs=1), Warehouse(bucket, scheduler=address)
         for warehouse in (local, remote):
-            with pytest.raises(BatchError, match=r"bad\.pdb\.gz: not valid gzip"):
+            with pytest.raises(BatchError, match=r"bad\.pdb\.gz: the file is truncated"):
                 warehouse.ingest_structures(inputs)
             warehouse.ingest_proteins(sample / "enzymes.tsv.gz")
             builders.store_triad_template(warehouse, tmp_path)

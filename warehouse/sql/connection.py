@@ -53,6 +53,7 @@ class Session:
         self.snapshot = snapshot
         self.definitions = definitions(snapshot.schema)
         self._defined: set[str] = set()
+        self._stand_ins: set[str] = set()
         self._has_comments = False
         self.bucket_files = None
         if not isinstance(snapshot.storage, Folder):
@@ -158,8 +159,10 @@ class Session:
     def stand_in(self, name: str, rows: pa.Table) -> None:
         """From now on, whatever reads the table or view `name` gets these rows."""
         self.connection.register("_rows", rows)
-        self.connection.execute(f"drop view if exists {name}; create table {name} as from _rows")
+        drop = f"drop view if exists {name}; " * (name not in self._stand_ins)
+        self.connection.execute(f"{drop}create or replace table {name} as from _rows")
         self.connection.unregister("_rows")
+        self._stand_ins.add(name)
         self._defined.add(name)
 
     @contextmanager

@@ -23,6 +23,7 @@ def live_rows(
     columns: Sequence[str],
     ordered_keys: list[str] | None = None,
     encoded: Sequence[str] = (),
+    only_set_apart: bool = False,
 ) -> Iterator["pa.Table"]:
     """The live rows of one file, a row group at a time."""
     first_key = table.key[0]
@@ -37,7 +38,11 @@ def live_rows(
             late = [c.name for c in table.columns if c.is_late and c.name in needed]
             lacking = [name for name in late if name not in parquet.schema_arrow.names]
             position = parquet.schema.names.index(first_key)
+            flag = parquet.schema.names.index(table.set_apart) if only_set_apart else None
             for group in range(parquet.num_row_groups):
+                flags = flag and parquet.metadata.row_group(group).column(flag).statistics
+                if flags and flags.has_min_max and not flags.max:
+                    continue
                 bounds = parquet.metadata.row_group(group).column(position).statistics
                 if ordered_keys is not None and not _between(ordered, bounds.min, bounds.max):
                     continue

@@ -195,13 +195,14 @@ class Snapshot:
         *,
         keys: Collection[str] | None = None,
         encoded: Sequence[str] = (),
+        only_set_apart: bool = False,
     ) -> Iterator["pa.Table"]:
-        """Like `read`, a row group at a time."""
+        """Like `read`, a row group at a time; perhaps only of groups that have the table's flag."""
         ordered = None if keys is None else sorted(keys)
         source = self if ordered is None else self.narrowed([table], ordered)
         for files, retired in source.segments(table):
             for file in files:
                 for rows in live_rows(
-                    self.storage, table, file, retired, columns, ordered, encoded
+                    self.storage, table, file, retired, columns, ordered, encoded, only_set_apart
                 ):
                     yield rows.select(columns)

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import polars as pl
 
 from warehouse.ingest.tables.sites import SITES
-from warehouse.ingest.tables.structures import CHAINS, RESIDUES, STRUCTURES, SYMMETRY_COPIES
-from warehouse.sql import connect
+from warehouse.ingest.tables.structures import CHAINS, GEOMETRY_TABLES, STRUCTURES
+from warehouse.sql import Session, connect
 from warehouse.store import Snapshot
 
 _PROBLEMS = """
@@ -19,17 +19,17 @@ _PROBLEMS = """
 def broken_sites(old: Snapshot, new: Snapshot, revised: Collection[str]) -> pl.DataFrame:
     """As rows of `diff`."""
     annotated = set(new.read(SITES, ["structure_id"], keys=revised)["structure_id"].to_pylist())
-    if not annotated or (problems := _problems(new, annotated)).is_empty():
+    if not annotated:
         return pl.DataFrame()
-    return problems.join(_problems(old, annotated), on="id", how="anti").select(
-        "id",
-        change=pl.lit("changed"),
-        cause="broken by its structure's revision: " + pl.col("problem"),
+    with connect(new, threads=1) as session:
+        after, before = (_problems(session, snapshot, annotated) for snapshot in (new, old))
+    cause = "broken by its structure's revision: " + pl.col("problem")
+    return after.join(before, on="id", how="anti").select(
+        "id", change=pl.lit("changed"), cause=cause
     )
 
 
-def _problems(snapshot: Snapshot, ids: Collection[str]) -> pl.DataFrame:
-    with connect(snapshot) as session:
-        for table in (SITES, STRUCTURES, CHAINS, RESIDUES, SYMMETRY_COPIES):
-            session.stand_in(table.sql_name, snapshot.read(table, keys=ids))
-        return session.frame(_PROBLEMS)
+def _problems(session: Session, snapshot: Snapshot, ids: Collection[str]) -> pl.DataFrame:
+    for table in (SITES, STRUCTURES, CHAINS, *GEOMETRY_TABLES):
+        session.stand_in(table.sql_name, snapshot.read(table, keys=ids))
+    return session.frame(_PROBLEMS)

@@ -29,6 +29,7 @@ CHANGES = pl.Schema(
 )
 SMALLEST_CHANGE = 0.01  # in a probability
 
+_MOVED = "coordinates revised"
 _SITE_COLUMNS = (
     *("structure_id", "candidate_id", "template_id", "family", "residues"),
     *("probability", "is_confident", "site_rank", "residue_indexes"),
@@ -48,7 +49,7 @@ _ENTRIES = {
         STRUCTURES,
         ("structure_id",),
         {
-            "coordinates revised": ["geometry_hash"],
+            _MOVED: ["geometry_hash"],
             "revised, with the same coordinates": ["content_hash", "origin"],
         },
     ),
@@ -77,7 +78,7 @@ def compare(
     """One row per change. `withdrawals` are the causes that `release_changes` does not yet have."""
     entries = {kind: _compare_entries(old, new, how) for kind, how in _ENTRIES.items()}
     structures = entries["structure"]
-    revised = structures.filter(change="changed")["id"].to_list()
+    revised = structures.filter(cause=_MOVED)["id"].to_list()
     parts = [
         *entries.items(),
         ("site", _compare_sites(old, new, structures, entries["template"])),
@@ -220,7 +221,7 @@ def _renumbered(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
 
 def _confident_sites(snapshot: Snapshot, ids: set[str] | None) -> pl.DataFrame:
     """Those of the structures `ids`, or of all."""
-    parts = snapshot.read_parts(SITE_PROBABILITIES, _SITE_COLUMNS, keys=ids)
+    parts = snapshot.read_parts(SITE_PROBABILITIES, _SITE_COLUMNS, keys=ids, only_set_apart=True)
     empty = snapshot.read(SITE_PROBABILITIES, _SITE_COLUMNS, keys=())
     is_site = pc.field("is_confident") & pc.field("site_rank").is_valid()
     rows = pl.DataFrame(pa.concat_tables([empty, *(part.filter(is_site) for part in parts)]))
