@@ -15,7 +15,7 @@ from tests import browsers
 from warehouse import Warehouse
 
 ROWS, REPEATS = 100_000, 3
-MOTIF = "1acb: HIS 57 E, ASP 102 E, SER 195 E"
+MOTIF = "1acb: HIS 57 E, ASP 102 E, GLY 193 E, SER 195 E"
 
 _TYPE = """(() => {
     const input = tables[arguments[0]].input;
