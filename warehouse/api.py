@@ -13,7 +13,7 @@ from typing import Any
 from warehouse.basics.errors import BatchError, WarehouseError
 from warehouse.basics.interrupts import interruptible
 from warehouse.basics.lazy import lazily
-from warehouse.basics.outputs import destination, writing_to
+from warehouse.basics.outputs import destination, local_path, writing_to
 from warehouse.build import plan
 from warehouse.build.step import Step
 from warehouse.sql import Session, catalog, connect
@@ -253,7 +253,7 @@ class Warehouse:
         Without `names`: the stored tables, your own, and the main result views that have any rows.
         """
         with self.session(snapshot) as session:
-            return export.export(session, Path(folder).expanduser().resolve(), _listed(names))
+            return export.export(session, local_path(folder).resolve(), _listed(names))
 
     @interruptible()
     def report(self, path: PathLike = REPORT_PATH) -> Path:

@@ -41,6 +41,21 @@ def test_what_a_user_makes_in_it_outlasts_commits_and_new_views(stored):
         ask(path, "from kept")
 
 
+def test_a_users_table_outlasts_a_view_or_annotations_of_its_name(stored, run, tmp_path):
+    path = stored.store.root / "catalog.duckdb"
+    stored.sql("create view replaced as select 1")
+    ask(path, "create table x as select 'mine'; create table y as from x", False)
+    ask(path, "create or replace view replaced as select 'edited'", False)
+    messages = run("sql", "create view x as select 1").stderr
+    assert "in place of: CREATE VIEW replaced AS SELECT 'edited'" in messages
+    assert "a x of your own, which hides the store's" in messages
+    (tmp_path / "y.csv").write_text("a,b\n1,2\n")
+    stored.ingest_annotations(tmp_path / "y.csv", name="y")
+    stored.ingest_structures(OTHER)
+    assert "in place of" not in run("sql", "create view z as select 1").stderr
+    assert ask(path, f"select *, ({COUNT}) from x, y") == [("mine", "mine", 2)]
+
+
 def test_it_is_left_alone_while_a_client_writes_to_it(stored, run):
     path = stored.store.root / "catalog.duckdb"
     script = (

@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from warehouse import QueryError, Warehouse, WarehouseError
+from warehouse.sql import statements
 
 SIZES = "select structure_id, atom_count -- all of them\nfrom Structures"
 
@@ -65,6 +66,20 @@ def test_a_view_is_replaced_only_on_request(warehouse):
     assert warehouse.sql("from v").item() == 4
 
 
+def test_a_rollback_or_a_temporary_namesake_takes_no_view(warehouse):
+    warehouse.sql("begin; create view v as select 42; commit")
+    for script in (
+        "begin; drop view v; rollback",
+        "begin; create or replace view v as select 0; rollback",
+        "create temp view v as select 7; drop view v",
+    ):
+        assert warehouse.sql(f"{script}; from v").item() == 42
+    with warehouse.session() as session, pytest.raises(QueryError, match="rollback"):
+        for statement in ("begin", "drop view v"):  # as at the prompt
+            statements.run(session, statement)
+    assert files(warehouse) == {"views/v.sql": "select 42\n"}
+
+
 def test_a_broken_view_is_named_and_breaks_nothing_else(warehouse, run, tmp_path):
     written = {
         "fine": b"\xef\xbb\xbffrom structures;\r\n",
@@ -91,6 +106,8 @@ def test_a_broken_view_is_named_and_breaks_nothing_else(warehouse, run, tmp_path
     assert not (tmp_path / "written.csv").exists()
     warehouse.sql("create or replace view outdated as select 7")
     assert warehouse.sql("from above").item() == 7
+    warehouse.sql("drop view sly")
+    assert "views/sly.sql" not in files(warehouse)
 
 
 @pytest.mark.parametrize(

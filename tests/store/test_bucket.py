@@ -186,5 +186,7 @@ def test_bad_addresses_are_refused_without_repeating_a_secret(bucket, run):
         with pytest.raises(WarehouseError, match="s3://BUCKET/PATH") as caught:
             Warehouse(address)
         assert "secret@" not in str(caught.value)
+    for words in (["export", bucket], ["sql", "select 1", "-o", f"{bucket}/rows.csv"]):
+        assert "results go to this machine's disk" in run(*words, store=bucket).stderr
     assert "no such bucket" in run("status", store="s3://absent/path").stderr
     assert repr(Warehouse(Path(bucket + "/"))) == f"Warehouse({bucket!r})"

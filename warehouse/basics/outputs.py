@@ -11,9 +11,19 @@ from pathlib import Path
 from warehouse.basics.errors import InputError
 
 
+def local_path(name: str | os.PathLike[str]) -> Path:
+    """As a path, s3://bucket would be a folder named `s3:`."""
+    if (path := Path(name).expanduser()).parts[:1] == ("s3:",):
+        raise InputError(
+            "s3://" + "/".join(path.parts[1:]),
+            "results go to this machine's disk; copy them from there",
+        )
+    return path
+
+
 def destination(name: str | os.PathLike[str]) -> Path:
     """Refuse a file that cannot be written, before the work that would go into it."""
-    path = Path(name).expanduser()
+    path = local_path(name)
     if os.path.isdir(path):  # noqa: PTH112  (`Path` fails on long names)
         raise InputError(path, "it is a folder")
     if not os.path.isdir(path.parent):  # noqa: PTH112

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import logging
 import os
 import subprocess
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from warehouse.basics.errors import InputError
 from warehouse.basics.lazy import lazily
 from warehouse.sql.connection import OFFLINE, Session
 from warehouse.sql.definitions import INTERNAL
-from warehouse.sql.own_views import Views
+from warehouse.sql.own_views import Views, description_of
 from warehouse.sql.text import identifier, literal
 from warehouse.store import Snapshot
 
@@ -36,6 +37,11 @@ _OBJECTS = """
 """
 # DuckDB 1.x, which R has, knows `if` only in its parser, and a stored view has passed that.
 _IF = 'create or replace macro {}."if"(test, a, b) as case when test then a else b end'
+# Each of ours has a comment, which is lost when a user replaces it.
+_UNCOMMENTED = """
+    select view_name, sql from duckdb_views()
+    where schema_name = 'main' and comment is null and not internal
+"""
 _GUARD = "internal.at_home"
 _MADE = "internal.made_by_warehouse"
 _AT_HOME = """
@@ -44,6 +50,8 @@ _AT_HOME = """
     from duckdb_databases()
     where database_name in (select database_name from duckdb_schemas() where schema_name = {mark})
 """
+
+logger = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -78,27 +86,39 @@ def define_all(snapshot: Snapshot, views: Views, draft: Path, home: Path | None 
     """One with a `home` cannot be read elsewhere. Returns whether users have made things in it."""
     with duckdb.connect(draft, config=_CONFIG) as connection:
         session = Session(connection.begin(), snapshot, views, guard=_GUARD if home else None)
-        theirs = _drop_what_we_made(connection)
+        theirs = _drop_what_we_made(session)
         if home:
             _note_home(connection, home, draft)
         session.define_built_in()
         _reach_from_internal(session)
         connection.commit()  # a broken view of a user's would undo all
+        taken = {name.lower() for _, schema, name in theirs if schema == "main"}
+        for name in sorted(taken & {*session.annotations, *views}):
+            logger.warning("the catalog has a %s of your own, which hides the store's", name)
+            session.annotations.pop(name, None)
+            session.own.texts.pop(name, None)
         session.define_all()
-        known = {("main", name) for name in (*session.definitions, *session.names(), "if")}
-        theirs = {row for row in theirs if row[1] != "internal" and row[1:] not in known}
+        for name in session.own.made:
+            comment = literal(description_of(views[name]))
+            connection.execute(f"comment on view {identifier(name)} is {comment}")
         ours = sorted(set(connection.execute(_OBJECTS).fetchall()) - theirs)
         values = ", ".join(f"({', '.join(map(literal, row))})" for row in ours)
         connection.execute(f"create table {_MADE} as values {values}")
     return bool(theirs)
 
 
-def _drop_what_we_made(connection: "duckdb.DuckDBPyConnection") -> set[tuple]:
-    """Returns what is left."""
+def _drop_what_we_made(session: Session) -> set[tuple]:
+    """Returns what users made. Without our list, a view or a macro of one of our names is ours."""
+    connection, own_list = session.connection, ("table", *_MADE.split("."))
     found = set(connection.execute(_OBJECTS).fetchall())
-    if ("table", *_MADE.split(".")) not in found:
-        return found
-    made = found & {*connection.execute(f"from {_MADE}").fetchall(), ("table", *_MADE.split("."))}
+    if own_list in found:
+        made = found & {*connection.execute(f"from {_MADE}").fetchall(), own_list}
+    else:
+        names = {*session.definitions, *session.annotations}
+        made = {(k, s, n) for k, s, n in found if k != "table" and (s == "internal" or n in names)}
+    for name, statement in connection.execute(_UNCOMMENTED).fetchall():
+        if ("view", "main", name) in made:
+            logger.warning("the catalog gets the store's %s back, in place of: %s", name, statement)
     for kind, schema, name in made:
         connection.execute(f"drop {kind} {identifier(schema)}.{identifier(name)}")
     return found - made

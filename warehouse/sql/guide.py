@@ -29,15 +29,15 @@ def list_tables(session: Session, main: Sequence[str] | None) -> pl.DataFrame:
     rows += [(OWN_TOPIC, name, _grain(ANNOTATION_GRAIN)) for name in session.annotations]
     broken = session.own.define(session.own.texts)
     rows += [
-        (VIEWS_TOPIC, name, f"Broken: {broken[name]}" if name in broken else _grain(_about(text)))
+        (
+            VIEWS_TOPIC,
+            name,
+            f"Broken: {broken[name]}" if name in broken else _grain(description_of(text)),
+        )
         for name, text in session.own.texts.items()
     ]
     frame = pl.DataFrame(rows, ["topic", "table", "row"], orient="row")
     return frame.drop("topic").head(MAX_LISTED) if main else frame
-
-
-def _about(text: bytes) -> str:
-    return description_of(text) or "A view of your own."
 
 
 def _grain(description: str) -> str:
@@ -53,7 +53,7 @@ def describe_table(session: Session, name: str) -> Description:
         sources = session.with_inputs([name]) if example else [name]
         meanings = dict(pair for source in sources for pair in session.definitions[source].meanings)
     elif name not in session.annotations:
-        description, meanings = _about(session.own.texts[name]), {}
+        description, meanings = description_of(session.own.texts[name]), {}
     else:
         query = "select column_name, header from annotation_columns where name = ?"
         meanings = dict(session.rows(query, [name]))

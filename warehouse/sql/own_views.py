@@ -129,4 +129,5 @@ def words_of(text: str) -> set[str]:
 def description_of(text: bytes) -> str:
     """Its opening comment."""
     comment = re.match(r"(?:\s*--.*)*", text.decode("utf-8-sig", errors="replace"))
-    return " ".join(comment[0].replace("--", " ").split()) if comment else ""
+    words = comment[0].replace("--", " ").split() if comment else []
+    return " ".join(words) or "A view of your own."

@@ -10,18 +10,25 @@ import duckdb
 from warehouse.basics.errors import QueryError, WarehouseError
 from warehouse.sql import own_views
 from warehouse.sql.connection import Parameters, Session, connect
+from warehouse.sql.text import identifier
 
 _GAP = r"(?:\s|--[^\n]*|/\*.*?\*/)*+"
 _WORD = r'(?:"(?:[^"]|"")*+"|\w++)'
 _CHANGE = re.compile(
     rf"(?P<comment>{_GAP})(?P<verb>create|drop|alter|comment\s+on)\b{_GAP}"
     rf"(?P<replaces>or\b{_GAP}replace\b{_GAP})?"
+    rf"(?P<is_temporary>temp(?:orary)?\b{_GAP})?"
     rf"(?P<kind>(?:recursive\s+)?view|table|column|macro|function|schema|sequence|type)\b{_GAP}"
     rf"(?P<is_lenient>if\s+(?:not\s+)?exists\b{_GAP})?"
     rf"(?P<place>(?:{_WORD}\s*\.\s*)*)(?P<name>{_WORD}){_GAP}"
     rf"(?:(?P<columns>\([^)]*\))?{_GAP}as\b(?P<query>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
+_STATE = """
+    select current_database(), list(lower(table_name)), txid_current()
+    from information_schema.tables
+    where table_catalog = 'temp'
+"""
 _OWN_PLACES = ("", "main", "memory")
 _RESULTS = ("SELECT", "COPY", "EXPLAIN", "EXPORT")
 _KEEP_A_TABLE = (
@@ -43,6 +50,7 @@ class Change(NamedTuple):
     text: bytes  # of a view's file
     replaces: bool
     is_lenient: bool
+    may_be_undone: bool
     is_used: bool  # a later statement gives rows, so this may be meant for them alone
 
 
@@ -57,7 +65,9 @@ def run(session: Session, text: str, parameters: Parameters = None) -> duckdb.Du
             _refuse_or_warn(change, error)
     # The statement makes it anew, and would find the kept one in its way.
     remade = {c.name for c in kept.values() if c.verb == "create" and c.text == before.get(c.name)}
-    session.own.forget(remade | (kept.keys() & session.own.define(kept)))
+    session.own.forget(remade | (broken := kept.keys() & session.own.define(kept)))
+    for name in broken - views.keys():  # so that there is something to drop
+        session.connection.execute(f"create view {identifier(name)} as select null")
     try:
         rows = session.execute(text, parameters)
     finally:
@@ -68,8 +78,7 @@ def run(session: Session, text: str, parameters: Parameters = None) -> duckdb.Du
         try:
             _save(session, name, before.get(name), views.get(name))
         except (WarehouseError, OSError) as error:
-            cause = f"the view {name} is not kept ({error}); for this run alone, add `temp`"
-            _refuse_or_warn(change, QueryError(cause))
+            _refuse_or_warn(change, QueryError(f"the change to {name} is not kept: {error}"))
     return rows
 
 
@@ -77,11 +86,18 @@ def _changes(session: Session, text: str) -> Iterator[Change]:
     if not re.search(r"(?i)\b(create|drop|alter|comment)\b", text):
         return
     statements = session.connection.extract_statements(text)
-    [(database,)] = session.connection.execute("select current_database()").fetchall()
+    database, temporary, transaction = session.connection.execute(_STATE).fetchall()[0]
+    may_be_undone = transaction == session.connection.execute(_STATE).fetchall()[0][2]
+    may_be_undone |= any(re.match(rf"(?is){_GAP}(rollback|abort)\b", s.query) for s in statements)
+    temporary = set(temporary or ())
     for place, statement in enumerate(statements):
         if used := re.match(rf"(?is){_GAP}use\s+(\w+)", statement.query):
             database = used[1].lower()
         if not (found := _CHANGE.match(statement.query)):
+            continue
+        name, is_drop = _unquoted(found["name"]), found["verb"].lower() == "drop"
+        if found["is_temporary"] or (is_drop and name in temporary and not found["place"]):
+            temporary = temporary - {name} if is_drop else temporary | {name}
             continue
         where = [_unquoted(word) for word in re.findall(_WORD, found["place"])] or [database]
         if where[0] in (*_OWN_PLACES, "internal") or found["kind"].lower() == "column":
@@ -89,10 +105,11 @@ def _changes(session: Session, text: str) -> Iterator[Change]:
                 found["verb"].lower(),
                 found["kind"].lower(),
                 where[-1],
-                _unquoted(found["name"]),
+                name,
                 _file_text(found),
                 bool(found["replaces"]),
                 bool(found["is_lenient"]),
+                may_be_undone,
                 any(later.type.name in _RESULTS for later in statements[place + 1 :]),
             )
 
@@ -112,6 +129,8 @@ def _file_text(statement: re.Match) -> bytes:
 def _applied(session: Session, change: Change, views: dict[str, bytes]) -> dict[str, bytes]:
     """The views after `change`. Raises `QueryError` if it cannot be kept."""
     name = change.name
+    if change.kind == "view" and change.may_be_undone:
+        raise QueryError(f"the change to {name} is not kept, as a rollback could not undo it")
     is_built_in = name in session.definitions or change.place == "internal"
     if change.verb != "create":
         if name in session.annotations:
@@ -154,7 +173,10 @@ def _save(session: Session, name: str, old: bytes | None, new: bytes | None) -> 
         logger.info("Removed the view %s.", name)
         return
     file = own_views.view_files(storage).get(name, own_views.file_of(name))
-    (storage.create if old is None else storage.write)(file, new)
+    try:
+        (storage.create if old is None else storage.write)(file, new)
+    except FileExistsError:
+        raise QueryError("another command has just made a view of that name") from None
     session.own.texts[name] = new
     logger.info("Kept the view as %s.", storage.locate(file))
 

@@ -48,19 +48,24 @@ class Store:
                 held = f"snapshots {numbers[0]} to {numbers[-1]}" if numbers else "no snapshots"
                 raise StoreError(f"{storage} has no snapshot {number}; it holds {held}")
             try:
-                found = Snapshot.load(storage, number or numbers[-1], is_leased=is_leased)
-                return replace(found, schema=self.schema)
+                return self._load(number or numbers[-1], is_leased)
             except FileNotFoundError:
                 continue  # `vacuum` was quicker
-            except OSError as error:
-                raise StoreError(f"{error.filename}: {error.strerror}") from error
 
     def history(self) -> Iterator[Snapshot]:
         """Oldest first, and without leases."""
         for number in self.snapshot_numbers():
             with suppress(FileNotFoundError):  # `vacuum` has just removed it
-                found = Snapshot.load(self.storage, number, is_leased=False)
-                yield replace(found, schema=self.schema)
+                yield self._load(number, False)
+
+    def _load(self, number: int, is_leased: bool) -> Snapshot:
+        try:
+            found = Snapshot.load(self.storage, number, is_leased=is_leased)
+        except FileNotFoundError:
+            raise
+        except OSError as error:
+            raise StoreError(f"{error.filename}: {error.strerror}") from error
+        return replace(found, schema=self.schema)
 
     @contextmanager
     def writing(

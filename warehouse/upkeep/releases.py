@@ -65,6 +65,7 @@ def number_of(store: Store, when: When | None) -> int | None:
     if not (earlier := named or [number for number, made in days.items() if made <= day]):
         if history and history[0].number > 1:
             raise StoreError(f"{store.storage} keeps nothing from before {min(days.values())}")
+        logger.warning("%s is before the first snapshot, so the store was empty", day)
         return 0
     logger.info("%s is snapshot %d, of %s.", day, max(earlier), days[max(earlier)])
     return max(earlier)

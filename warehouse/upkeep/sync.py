@@ -212,15 +212,17 @@ def _end_release(
         stored = pl.DataFrame(snapshot.read(RELEASE_CHANGES, keys=[last.name]))
         earlier = stored.filter(pl.col("snapshot") > last.since).select(CHANGES.names())
         if changes.is_empty() and has_failures:
-            return in_order(earlier)
+            return in_order(earlier.unique())
     elif not (has_fetched and day and len(changes)):
+        if last:
+            logger.info("The changes of the last release, %s, are in release_changes.", last.name)
         return changes
     rows = changes.with_row_index("number", 1)
     rows = rows.with_columns(release=pl.lit(release.name), snapshot=release.snapshot)
     writer.add(RELEASE_CHANGES, rows.to_arrow())
     release.record(writer)
     writer.commit()
-    return in_order(pl.concat([earlier, changes]))
+    return in_order(pl.concat([earlier, changes]).unique())
 
 
 def _refresh_sifts(writer: Writer) -> list[InputError]:

@@ -34,6 +34,7 @@ def annotate(warehouse, tmp_path):
 def test_a_gene_resolves_where_its_organism_leaves_one_protein(annotate):
     expected = {
         "aspC,E. coli K-12": "P00509",
+        "aspC,Escherichia coli str. K-12 substr. MG1655": "P00509",
         "ASPC,83334": "Q8XDF3",
         "aspC,haein": "P44425",
         "aspC,Haemophilus influenzae": "P44425",
@@ -79,12 +80,15 @@ def test_structures_have_their_organism_and_a_flag_for_mutations(warehouse, tmp_
     atoms = atoms[atoms.index("ATOM  ") :]
     for name, mutation in (("wild", ""), ("mutant", ";\nCOMPND   3 MUTATION: YES")):
         (tmp_path / f"{name}.pdb").write_text(PDB_HEADER.format(mutation=mutation) + atoms)
+    conflict = "SEQADV 1A0J ALA A   97  UNP  P35033    CYS    97 CONFLICT\n"
+    (tmp_path / "old.pdb").write_text(PDB_HEADER.format(mutation="") + conflict + atoms)
     (tmp_path / "bare.pdb").write_text(atoms)
     warehouse.ingest_structures(*tmp_path.glob("*.pdb"), builders.STRUCTURES / "4zhl.cif.gz")
     query = "select structure_id, organism, taxon_ids, has_mutations from structures order by 1"
     assert warehouse.sql(query).rows() == [
         ("bare", None, None, None),
         ("mutant", "Salmo salar", [8030], True),
+        ("old", "Salmo salar", [8030], None),
         ("pdb_00004zhl", "Homo sapiens, Synthetic construct", [9606, 32630], True),
         ("wild", "Salmo salar", [8030], False),
     ]

@@ -196,7 +196,7 @@ def _report(session: Session, name: str, columns: list[dict]) -> None:
         if kind == "protein" and (shared := session.rows(_SHARED_GENES, [name])[0][0]):
             logger.warning(
                 "genes of several stored proteins, or of none in that organism: %s; give the "
-                "organism with its strain, in a column or with --organism",
+                "organism as `proteins` has it, or its taxon id, in a column or with --organism",
                 ", ".join(shared),
             )
     if not keys:

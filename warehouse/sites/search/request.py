@@ -3,14 +3,13 @@
 import logging
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
 from warehouse.basics.errors import BatchError, WarehouseError
 from warehouse.basics.lazy import lazily
-from warehouse.basics.outputs import destination
+from warehouse.basics.outputs import destination, local_path
 from warehouse.ingest.loading.targets import Target
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.tables import LEARNED
@@ -47,7 +46,7 @@ class Request(NamedTuple):
     def write_superposed(self, targets: Sequence[Target], rows: pl.DataFrame) -> None:
         """If that was asked for."""
         if self.superposed:
-            folder, matched = Path(self.superposed).expanduser(), rows.drop_nulls("template_id")
+            folder, matched = local_path(self.superposed), rows.drop_nulls("template_id")
             if unmatched := len(rows) - len(matched):
                 logger.warning("%d rows have no template, and so nothing to superpose", unmatched)
             superposed.write_superposed(folder, self.snapshot, targets, self.templates, matched)

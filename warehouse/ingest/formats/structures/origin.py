@@ -8,7 +8,6 @@ import gemmi
 
 _SOURCE, _COMPOUND = re.compile(rb"\nSOURCE.{4}(.{0,70})"), re.compile(rb"\nCOMPND.{4}(.{0,70})")
 _DIFFERENCE = re.compile(rb"\nSEQADV.{43}(.{0,21})")
-_MUTATED = re.compile(r"ENGINEERED|MUTATION|MUTANT", re.IGNORECASE)  # as why a residue differs
 _SOURCE_TAGS = {
     "_entity_src_gen.": ("pdbx_gene_src_scientific_name", "pdbx_gene_src_ncbi_taxonomy_id"),
     "_entity_src_nat.": ("pdbx_organism_scientific", "pdbx_ncbi_taxonomy_id"),
@@ -26,8 +25,8 @@ def pdb_origin(head: bytes) -> dict[str, Any]:
     names, taxa = (
         re.findall(rf"\bORGANISM_{key}: ?([^;]*)", source) for key in ("SCIENTIFIC", "TAXID")
     )
-    is_mutated = bool(re.search(r"\bMUTATION: ?(?!NO\b)", compound) or _MUTATED.search(differences))
-    return _fields(names, taxa, is_mutated if is_mutated or "MOL_ID" in compound else None)
+    is_marked = bool(re.search(r"\bMUTATION: ?+(?!NO\b)", compound))
+    return _fields(names, taxa, is_marked or _is_mutated(differences, "MOL_ID" in compound))
 
 
 def mmcif_origin(block: gemmi.cif.Block) -> dict[str, Any]:
@@ -44,9 +43,16 @@ def mmcif_origin(block: gemmi.cif.Block) -> dict[str, Any]:
     mutations = [
         text for text in stated("_entity.pdbx_mutation") if text.upper() not in ("NO", "NONE")
     ]
-    is_mutated = bool(mutations) or any(map(_MUTATED.search, stated("_struct_ref_seq_dif.details")))
-    is_stated = is_mutated or len(block.find_values("_entity.pdbx_mutation"))
-    return _fields(names, taxa, is_mutated if is_stated else None)
+    differences = " ".join(stated("_struct_ref_seq_dif.details"))
+    is_described = bool(len(block.find_values("_entity.pdbx_mutation")))
+    return _fields(names, taxa, bool(mutations) or _is_mutated(differences, is_described))
+
+
+def _is_mutated(differences: str, is_described: bool) -> bool | None:
+    """From why residues differ from the reference. Old entries call a mutation a conflict."""
+    if re.search("ENGINEERED|MUTATION|MUTANT", differences.upper()):
+        return True
+    return False if is_described and "CONFLICT" not in differences.upper() else None
 
 
 def _fields(names: Iterable[str], taxa: Iterable[str], is_mutated: bool | None) -> dict[str, Any]:

@@ -8,7 +8,10 @@
         len(words_in(given)) > 1
         and words_in(given)[1] in (words_in(organism)[1], left(lower(organism), 1))
         and words_in(given)[2] = words_in(organism)[2]
-        and list_has_all(words_in(organism), words_in(given)[2:])
+        and (
+            list_has_all(words_in(organism), words_in(given)[2:])
+            or list_has_all(list_append(words_in(given), 'strain'), words_in(organism))
+        )
     ),
     false
 )
