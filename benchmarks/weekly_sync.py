@@ -50,8 +50,21 @@ def replicated_mirror(root: Path, copies: int) -> MirrorFolder:
     return mirror
 
 
+def pass_a_week(mirror: MirrorFolder, week: int) -> int:
+    """Returns how many entries have changed."""
+    chance, files = random.Random(week), sorted((data_folder() / "structures").iterdir())
+    third = -(-len(mirror.holdings) // 300)
+    touched = chance.sample(sorted(mirror.holdings), 2 * third)
+    for number in range(third):
+        mirror.release(f"pdb_9{week}{number:06d}", chance.choice(files).resolve())
+        mirror.release(touched[number], chance.choice(files).resolve())
+        mirror.withdraw(touched[third + number])
+    mirror.publish()
+    return 3 * third
+
+
 def main(copies: int = 10) -> None:
-    data, chance = data_folder(), random.Random(0)
+    data = data_folder()
     with work_folder() as folder:
         shutil.rmtree(work := folder / "weekly", ignore_errors=True)
         mirror, store = replicated_mirror(work / "mirror", copies), work / "store"
@@ -63,14 +76,10 @@ def main(copies: int = 10) -> None:
         runs["full build"] = full = run_warehouse(store, "build")
         runs["build with nothing to do"] = run_warehouse(store, "build")
 
-        files, third = sorted((data / "structures").iterdir()), -(-len(mirror.holdings) // 300)
-        touched = chance.sample(sorted(mirror.holdings), 2 * third)
-        for number in range(third):
-            mirror.release(f"pdb_9{number:07d}", chance.choice(files).resolve())
-            mirror.release(touched[number], chance.choice(files).resolve())
-            mirror.withdraw(touched[third + number])
-        mirror.publish()
-        runs[f"sync of {3 * third} entries"] = run_warehouse(store, *sync)
+        runs[f"sync of {pass_a_week(mirror, 0)} entries"] = run_warehouse(store, *sync)
+        runs["vacuum"] = run_warehouse(store, "vacuum")
+        pass_a_week(mirror, 1)
+        runs["the next week's sync"] = run_warehouse(store, *sync)
         runs["verify"] = run_warehouse(store, "verify")
     rows = [
         {
@@ -81,7 +90,7 @@ def main(copies: int = 10) -> None:
         }
         for name, run in runs.items()
     ]
-    show(f"{copies * len(files):,} structures", pl.DataFrame(rows), decimals=2)
+    show(f"{len(mirror.holdings):,} structures", pl.DataFrame(rows), decimals=2)
 
 
 if __name__ == "__main__":
