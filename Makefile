@@ -2,16 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-buckets test-clients test-pages lint clean
+.PHONY: demo test test-clients test-faults test-pages lint clean
 
 demo: .venv/installed
 	$(BIN)/warehouse demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not (browser or bucket or client)"
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not (browser or bucket or client or kills)"
 
-test-buckets: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup -m bucket
+test-faults: .venv/installed-dev
+	$(BIN)/python -m pytest -n auto --dist loadgroup -m "bucket or kills"
 
 # dbt and Snakemake pin libraries that this package uses too, so they live apart.
 test-clients: .venv/installed-dev .venv/clients/bin/dbt

@@ -13,7 +13,8 @@ from warehouse.cli import main
 WITHOUT_CATALOG = tuple(
     f"tests/{name}"
     for name in (
-        *("compute", "enzymes", "ingest", "mapping", "quaternary", "sites"),
+        *("compute", "enzymes", "ingest", "mapping", "quaternary", "report", "sites"),
+        *("sql/test_own_views", "upkeep/test_releases", "upkeep/test_history"),
         *("upkeep/test_any_history", "upkeep/test_repair", "upkeep/test_sync"),
     )
 )

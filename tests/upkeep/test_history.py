@@ -140,6 +140,7 @@ def test_vacuum_spares_the_snapshot_of_an_open_connection(built):
 
 
 @only_in_a_folder
+@pytest.mark.reads_catalog
 def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
     script = (
         "import duckdb, sys; c = duckdb.connect(sys.argv[1], read_only=True);"
@@ -158,6 +159,7 @@ def test_vacuum_spares_the_snapshot_of_an_outside_client(built):
 
 
 @only_in_a_folder
+@pytest.mark.reads_catalog
 @pytest.mark.parametrize("is_vacuumed_here", [True, False])
 def test_vacuum_spares_the_snapshot_of_a_client_in_the_writers_process(built, is_vacuumed_here):
     with duckdb.connect(built.store.root / "catalog.duckdb", read_only=True) as client:

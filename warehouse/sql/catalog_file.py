@@ -10,7 +10,7 @@ from pathlib import Path
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.lazy import lazily
-from warehouse.sql.connection import OFFLINE, Session
+from warehouse.sql.connection import OFFLINE, Session, connect
 from warehouse.sql.definitions import INTERNAL
 from warehouse.sql.own_views import Views, description_of
 from warehouse.sql.text import identifier, literal
@@ -46,7 +46,7 @@ _GUARD = "internal.at_home"
 _MADE = "internal.made_by_warehouse"
 _AT_HOME = """
     create or replace view internal.at_home as
-    select if(bool_and(path in ({paths})), true, error({message})) as is_at_home
+    select if(bool_and(path = {path}), true, error({message})) as is_at_home
     from duckdb_databases()
     where database_name in (select database_name from duckdb_schemas() where schema_name = {mark})
 """
@@ -84,11 +84,14 @@ def define_some(snapshot: Snapshot, draft: Path, names: Sequence[str]) -> None:
 
 def define_all(snapshot: Snapshot, views: Views, draft: Path, home: Path | None = None) -> bool:
     """One with a `home` cannot be read elsewhere. Returns whether users have made things in it."""
+    with connect(snapshot, threads=1) as elsewhere:  # the draft is not at home, and cannot be read
+        annotations = elsewhere.annotations
     with duckdb.connect(draft, config=_CONFIG) as connection:
         session = Session(connection.begin(), snapshot, views, guard=_GUARD if home else None)
+        session.annotations = annotations
         theirs = _drop_what_we_made(session)
         if home:
-            _note_home(connection, home, draft)
+            _note_home(connection, home)
         session.define_built_in()
         _reach_from_internal(session)
         connection.commit()  # a broken view of a user's would undo all
@@ -124,7 +127,7 @@ def _drop_what_we_made(session: Session) -> set[tuple]:
     return found - made
 
 
-def _note_home(connection: "duckdb.DuckDBPyConnection", home: Path, draft: Path) -> None:
+def _note_home(connection: "duckdb.DuckDBPyConnection", home: Path) -> None:
     """A schema marks the file, since a view cannot ask which database it is in."""
     message = (
         f"this catalog was copied from {home}, and would read that store; renew it with "
@@ -132,8 +135,9 @@ def _note_home(connection: "duckdb.DuckDBPyConnection", home: Path, draft: Path)
     )
     mark = f"at {home.parent}"
     connection.execute(f"create schema if not exists {identifier(mark)}")
-    paths = ", ".join(literal(str(path)) for path in (home, draft))
-    connection.execute(_AT_HOME.format(paths=paths, message=literal(message), mark=literal(mark)))
+    connection.execute(
+        _AT_HOME.format(path=literal(str(home)), message=literal(message), mark=literal(mark))
+    )
 
 
 def _reach_from_internal(session: Session) -> None:
