@@ -1,6 +1,8 @@
 # Each target sets up all that it needs in .venv. Choose the interpreter with PYTHON=python3.12.
 PYTHON ?= python3
 BIN := .venv/bin
+# Containers often set this, and each process of the tests would then compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-clients test-faults test-pages lint clean
 

@@ -8,16 +8,34 @@ from click.testing import CliRunner
 from services import Archive, Server
 
 from warehouse import Warehouse
+from warehouse.basics.process import tune_own_process
 from warehouse.cli import main
 
 WITHOUT_CATALOG = tuple(
     f"tests/{name}"
     for name in (
-        *("compute", "enzymes", "ingest", "mapping", "quaternary", "report", "sites"),
-        *("sql/test_own_views", "upkeep/test_releases", "upkeep/test_history"),
+        *("build", "cli", "compute", "enzymes", "ingest", "mapping", "quaternary", "report"),
+        *("sites", "sql/test_cookbook", "sql/test_guide", "sql/test_own_views"),
+        *("upkeep/test_releases", "upkeep/test_history"),
         *("upkeep/test_any_history", "upkeep/test_repair", "upkeep/test_sync"),
     )
 )
+# The readers need no kernels, so one worker tests them while the other compiles for the demo.
+FIRST_FOLDERS = ("tests/ingest", "tests/upkeep")
+
+
+def pytest_configure():
+    tune_own_process()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all the tests of the demo or of a file, so that a store is built once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            group = "demo" if "demo" in item.fixturenames else item.nodeid.partition("::")[0]
+            item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda i: ("demo" not in i.fixturenames, not i.nodeid.startswith(FIRST_FOLDERS)))
 
 
 @pytest.fixture

@@ -17,7 +17,8 @@ from warehouse.basics.outputs import destination, local_path, writing_to
 from warehouse.build import plan
 from warehouse.build.step import Step
 from warehouse.sql import Session, catalog, connect
-from warehouse.sql.connection import OFFLINE, Parameters
+from warehouse.sql.connection import Parameters
+from warehouse.sql.engine import OFFLINE
 from warehouse.sql.own_views import read_views, remove_views
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.storage import open_storage

@@ -8,8 +8,6 @@ import pytest
 
 from warehouse import Warehouse
 
-pytestmark = pytest.mark.xdist_group("analysis")
-
 UROKINASE = builders.text_of(builders.STRUCTURES / "4zhl.cif.gz")
 TRIAD = [224, 275, 376]  # His57, Asp102 and Ser195 in P00749
 

@@ -12,8 +12,6 @@ from warehouse import BatchError
 from warehouse.report import parts, wording
 from warehouse.sites.pages import plots
 
-pytestmark = pytest.mark.xdist_group("report")
-
 TRIAD = "1a0j_A: HIS 57 A, ASP 102 A, SER 195 A"
 
 

@@ -24,8 +24,6 @@ from warehouse.sites.pages import findings
 from warehouse.sites.ranker.network import shipped_ranker
 from warehouse.sites.search.superposed import MAX_MATCHES
 
-pytestmark = pytest.mark.xdist_group("report")
-
 
 def text_of(path):
     return path.read_text(encoding="utf-8")

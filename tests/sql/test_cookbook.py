@@ -18,8 +18,6 @@ HELD_OUT = """
         (('pdb_00001a8o', 'A'), ('pdb_00004zhl', 'U')) order by structure_id
 """
 
-pytestmark = pytest.mark.xdist_group("cookbook")
-
 
 def add_sample(warehouse, folder):
     """The sample's chains have no headers, so they get made-up entries, EC numbers and folds."""
@@ -58,13 +56,13 @@ def add_real(warehouse, data):
 
 
 @pytest.fixture(scope="module", params=["sample", "real"])
-def store(request, tmp_path_factory):
+def store(request, tmp_path_factory, demo):
     folder = tmp_path_factory.mktemp("cookbook")
     warehouse = Warehouse(folder / "store", jobs=1)
     if request.param == "real":
         add_real(warehouse, request.getfixturevalue("real_data"))
     else:
-        shutil.copytree(request.getfixturevalue("demo").store.root, warehouse.store.root)
+        shutil.copytree(demo.store.root, warehouse.store.root)
         add_sample(warehouse, folder)
     (folder / "assays.csv").write_text(re.search("```csv\n(.*?)```", COOKBOOK, re.S)[1])
     warehouse.ingest_annotations(folder / "assays.csv", name="assays")

@@ -14,8 +14,6 @@ from benchmarks import crash_safety
 from warehouse import WarehouseError
 from warehouse.build.tasks import run_tasks
 
-pytestmark = pytest.mark.xdist_group("crashes")
-
 
 @pytest.fixture(scope="module")
 def scenes(tmp_path_factory):

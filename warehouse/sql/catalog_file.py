@@ -10,8 +10,9 @@ from pathlib import Path
 
 from warehouse.basics.errors import InputError
 from warehouse.basics.lazy import lazily
-from warehouse.sql.connection import OFFLINE, Session, connect
+from warehouse.sql.connection import Session, connect
 from warehouse.sql.definitions import INTERNAL
+from warehouse.sql.engine import OFFLINE
 from warehouse.sql.own_views import Views, description_of
 from warehouse.sql.text import identifier, literal
 from warehouse.store import Snapshot

@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import functools
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +14,7 @@ from warehouse.basics.interrupts import stopping
 from warehouse.basics.lazy import lazily
 from warehouse.sql.annotations import ANNOTATION_COLUMNS, SOURCE_VIEW, annotation_statement
 from warehouse.sql.definitions import INTERNAL, definitions, names_in, with_inputs
+from warehouse.sql.engine import empty_database, own_engine
 from warehouse.sql.own_views import OwnViews, Views, words_of
 from warehouse.store import Snapshot
 from warehouse.store.storage import Folder
@@ -28,8 +28,6 @@ with lazily():
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-# A query must never reach the network by way of an extension.
-OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 FRUGAL_MEGABYTES = 700
 FRUGAL_BYTES_PER_ROW = 90  # past that; the heaviest view is known to work in this much
 
@@ -120,10 +118,7 @@ class Session:
 
     def execute(self, query: str, parameters: Parameters = None) -> duckdb.DuckDBPyRelation:
         """Run `query`. A statement that returns nothing gives a relation without rows."""
-        if _READS_CATALOG.search(query):
-            self.define_all()
-        self.define_named(words := words_of(query))
-        self.own.define(words)
+        self._define_for(query)
         try:
             result = self.connection.sql(query, params=parameters)
         except (duckdb.BinderException, duckdb.CatalogException):
@@ -135,7 +130,8 @@ class Session:
         return self.connection.sql("select true as done limit 0") if result is None else result
 
     def rows(self, query: str, parameters: Parameters = None) -> list[tuple]:
-        return self.execute(query, parameters).fetchall()
+        self._define_for(query)
+        return self.connection.execute(query, parameters).fetchall()  # a relation is planned twice
 
     def arrow(self, query: str, parameters: Parameters = None) -> pa.Table:
         return self.execute(query, parameters).to_arrow_table()
@@ -154,7 +150,7 @@ class Session:
         """Compute these views once, for a caller that is about to read them many times."""
         self.define(self.with_inputs(names))
         for name in names:
-            self.connection.execute(f"create temp table {name} as from memory.main.{name}")
+            self.connection.execute(f"create temp table {name} as from {name}")
 
     def stand_in(self, name: str, rows: pa.Table) -> None:
         """From now on, whatever reads the table or view `name` gets these rows."""
@@ -181,7 +177,9 @@ class Session:
         for name in names:
             entry, statements = self.definitions[name], []
             if name not in self._defined:
-                statements.append(entry.create_statement(self.snapshot, self._guard))
+                statements.append(
+                    entry.create_statement(self.snapshot, self._guard, is_bound=with_comments)
+                )
             if statements := statements + (entry.comment_statements() if with_comments else []):
                 self.connection.execute(";\n".join(statements))
             self._defined.add(name)
@@ -205,6 +203,12 @@ class Session:
         """Whether DuckDB's last error was the network's fault."""
         return bool(self.bucket_files and self.bucket_files.failure)
 
+    def _define_for(self, query: str) -> None:
+        if _READS_CATALOG.search(query):
+            self.define_all()
+        self.define_named(words := words_of(query))
+        self.own.define(words)
+
     def _define_annotations(self, words: Iterable[str]) -> None:
         for name in sorted((self.annotations.keys() & set(words)) - self._defined):
             self.define(self.with_inputs([SOURCE_VIEW]))
@@ -217,17 +221,14 @@ def connect(
     snapshot: Snapshot, *, threads: int | None = None, own_views: Views | None = None
 ) -> Iterator[Session]:
     """A session on `snapshot`. DuckDB's errors leave it as `QueryError`."""
-    with tempfile.TemporaryDirectory(prefix="warehouse-") as spill:
-        # A join with so many ids skips the row groups that hold none of them.
-        config: dict = OFFLINE | {"temp_directory": spill, "dynamic_or_filter_threshold": 1000}
-        if threads:
-            config["threads"] = threads
-        with duckdb.connect(config=config) as connection, stopping(connection.interrupt):
-            # In a notebook without ipywidgets the bar is off, and setting that is an error.
-            if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
-                connection.execute("set enable_progress_bar = false")
-            session = Session(connection, snapshot, own_views)
-            try:
-                yield session
-            except duckdb.Error as error:
-                raise QueryError(session.explain(error)) from error
+    is_plain = threads is None and own_views is None and isinstance(snapshot.storage, Folder)
+    database = empty_database() if is_plain else own_engine(threads)
+    with database as connection, stopping(connection.interrupt):
+        # In a notebook without ipywidgets the bar is off, and setting that is an error.
+        if connection.execute("select current_setting('enable_progress_bar')").fetchall()[0][0]:
+            connection.execute("set enable_progress_bar = false")
+        session = Session(connection, snapshot, own_views)
+        try:
+            yield session
+        except duckdb.Error as error:
+            raise QueryError(session.explain(error)) from error

@@ -36,13 +36,15 @@ class Definition(NamedTuple):
     def is_public_view(self) -> bool:
         return not (self.is_macro or self.name.startswith(INTERNAL))
 
-    def create_statement(self, snapshot: Snapshot, guard: str | None = None) -> str:
+    def create_statement(self, snapshot: Snapshot, guard: str | None, *, is_bound: bool) -> str:
+        """To bind a view finds its columns, but costs as much as to plan all that it reads."""
         if self.is_macro:
             return f"create or replace macro {self.name}{self.source}"
         query = self.source(snapshot) if callable(self.source) else self.source
         if guard and callable(self.source):
             query = f"from ({query}) where (from {guard})"
-        return f"create or replace view {self.name} as {query}"
+        options = "" if is_bound else "with (defer_binding) "
+        return f"create or replace view {self.name} {options}as {query}"
 
     def comment_statements(self) -> list[str]:
         comments = {f"view {self.name}": self.description}

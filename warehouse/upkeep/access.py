@@ -8,6 +8,7 @@ from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
 from warehouse.sql import Session, catalog
 from warehouse.sql.connection import Parameters
+from warehouse.sql.engine import sharing_an_engine
 from warehouse.store import Snapshot, Store, Writer
 from warehouse.store.snapshot import FORMAT_VERSION
 from warehouse.store.spare import last_commit
@@ -66,7 +67,7 @@ def _opened(latest: Snapshot) -> Snapshot:
 def writing(store: Store, operation: str) -> Iterator[Writer]:
     if store.snapshot(is_leased=False).format_version < FORMAT_VERSION:
         migration.migrate_store(store)
-    with store.writing(operation, on_commit=catalog.renew_catalog) as writer:
+    with store.writing(operation, on_commit=catalog.renew_catalog) as writer, sharing_an_engine():
         before = writer.snapshot
         before.require_sound(before.all_files(), is_thorough=False)
         catalog.renew_catalog(before)
