@@ -4,24 +4,32 @@ BIN := .venv/bin
 # Containers often set this, and each process of the tests would then compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-clients test-faults test-pages lint clean
+PYTEST := $(BIN)/python -m pytest -n auto --dist loadgroup
+# dbt and Snakemake pin libraries that this package uses too, so they live apart.
+WITH_CLIENTS := PATH="$$PATH:$(CURDIR)/.venv/clients/bin"
+# Firefox has WebGL only with a display.
+WITH_DISPLAY := $(if $(shell command -v xvfb-run),xvfb-run -a)
+OTHERS := browser or bucket or client or slow
+
+.PHONY: demo test test-slow test-clients test-pages test-others lint clean
 
 demo: .venv/installed
 	$(BIN)/warehouse demo
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup -m "not (browser or bucket or client or kills)"
+	$(PYTEST) -m "not ($(OTHERS))"
 
-test-faults: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto --dist loadgroup -m "bucket or kills"
+test-slow: .venv/installed-dev
+	$(PYTEST) -m "bucket or slow"
 
-# dbt and Snakemake pin libraries that this package uses too, so they live apart.
 test-clients: .venv/installed-dev .venv/clients/bin/dbt
-	PATH=$$PATH:$(CURDIR)/.venv/clients/bin $(BIN)/python -m pytest -m client -rs
+	$(WITH_CLIENTS) $(PYTEST) -m client -rs
 
-# Firefox has WebGL only with a display.
 test-pages: .venv/installed-dev .venv/node_modules/axe-core
-	$(if $(shell command -v xvfb-run),xvfb-run -a) $(BIN)/python -m pytest -n 2 --dist loadgroup -m browser -rs
+	$(WITH_DISPLAY) $(PYTEST) -m browser -rs
+
+test-others: .venv/installed-dev .venv/clients/bin/dbt .venv/node_modules/axe-core
+	$(WITH_CLIENTS) $(WITH_DISPLAY) $(PYTEST) -m "$(OTHERS)" -rs
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -32,10 +32,18 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     """One worker takes all the tests of the demo or of a file, so that a store is built once."""
     for item in items:
-        if not item.get_closest_marker("xdist_group"):
-            group = "demo" if "demo" in item.fixturenames else item.nodeid.partition("::")[0]
-            item.add_marker(pytest.mark.xdist_group(group))
+        group = "demo" if "demo" in item.fixturenames else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
     items.sort(key=lambda i: ("demo" not in i.fixturenames, not i.nodeid.startswith(FIRST_FOLDERS)))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Writing `catalog.duckdb` takes longer than most tests and their fixtures do."""
+    with pytest.MonkeyPatch.context() as patch:
+        if item.nodeid.startswith(WITHOUT_CATALOG) and not item.get_closest_marker("reads_catalog"):
+            patch.setattr("warehouse.sql.catalog.renew_catalog", lambda _: None)
+        return (yield)
 
 
 @pytest.fixture
@@ -98,14 +106,6 @@ def bucket(endpoint, monkeypatch):
 def anywhere(request, tmp_path):
     """The address of a new store, in a folder and then in a bucket."""
     return request.getfixturevalue("bucket") if request.param == "bucket" else tmp_path / "store"
-
-
-@pytest.fixture(autouse=True)
-def no_needless_catalog(request, monkeypatch):
-    """Writing `catalog.duckdb` takes longer than most tests of readers and steps do."""
-    is_needed = request.node.get_closest_marker("reads_catalog")
-    if request.node.nodeid.startswith(WITHOUT_CATALOG) and not is_needed:
-        monkeypatch.setattr("warehouse.sql.catalog.renew_catalog", lambda _: None)
 
 
 @pytest.fixture(scope="session")

@@ -57,6 +57,7 @@ def running_dask(tmp_path, *options_of_workers, **environment):
                 worker.wait()
 
 
+@pytest.mark.slow
 def test_the_same_tables_as_a_local_run_though_a_worker_is_killed(
     dask, tmp_path, sample, monkeypatch
 ):

@@ -131,7 +131,12 @@ class History:
 
 # Between them, these seeds meet a revised source, removed labels, a removed site template, and a
 # store with nothing but a template.
-@pytest.mark.parametrize("seed", [3, 7])
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("anywhere", "seed"),
+    [("folder", 3), ("folder", 7), pytest.param("bucket", 7, marks=pytest.mark.bucket)],
+    indirect=["anywhere"],
+)
 def test_any_history_ends_in_the_tables_of_a_build_from_scratch(tmp_path, anywhere, seed):
     history = History(tmp_path, anywhere, seed)
     actions = [name for name in vars(History) if name.startswith("do_")]

@@ -20,7 +20,7 @@ def scenes(tmp_path_factory):
     return crash_safety.set_scenes(tmp_path_factory.mktemp("scenes"), jobs=2)
 
 
-@pytest.mark.kills
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "how"),
     [*((name, signal.SIGKILL) for name in crash_safety.COMMANDS), ("build", signal.SIGINT)],
@@ -31,7 +31,7 @@ def test_a_signal_leaves_a_sound_store(scenes, anywhere, command, how):
     assert crash_safety.digest(anywhere) == scenes[command].expected
 
 
-@pytest.mark.kills
+@pytest.mark.slow
 def test_a_write_that_fails_as_on_a_full_disk(scenes, tmp_path):
     store = shutil.copytree(scenes["ingest"].store, tmp_path / "store")
     result = subprocess.run(

@@ -74,6 +74,7 @@ def manifests(warehouse):
     return sorted(warehouse.store.root.glob("snapshots/*.json"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", TABLES_TO_LOSE)
 def test_ingest_and_build_bring_back_any_lost_file(store, whole, table):
     (flip_a_bit if len(table) % 2 else Path.unlink)(last_file(store, table))

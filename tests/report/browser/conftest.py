@@ -6,15 +6,10 @@ import pytest
 from warehouse.report.page import render
 from warehouse.report.parts import Page, Section
 
-
-def each_browser():
-    marks = {
-        name: [pytest.mark.browser, pytest.mark.xdist_group(name)] for name in browsers.PROGRAMS
-    }
-    return [pytest.param(name, marks=own) for name, own in marks.items()]
+EACH_BROWSER = [pytest.param(name, marks=pytest.mark.browser) for name in browsers.PROGRAMS]
 
 
-@pytest.fixture(scope="session", params=each_browser())
+@pytest.fixture(scope="session", params=EACH_BROWSER)
 def browser_name(request):
     if not browsers.find_programs(request.param):
         pytest.skip(f"{request.param} or its driver is not on PATH")
