@@ -31,6 +31,20 @@ def put(warehouse, model):
         return writer.merge(TABLE, rows_of(model))
 
 
+@only_in_a_folder
+@pytest.mark.parametrize(("most_bytes", "file_count"), [(10**6, 1), (50_000, 2)])
+def test_a_commits_few_rows_share_a_file(warehouse, monkeypatch, most_bytes, file_count):
+    monkeypatch.setattr("warehouse.store.writer.MOST_WAITING_BYTES", most_bytes)
+    paths = [f"{number:02d}" for number in random.Random(0).sample(range(80), 80)]
+    with warehouse.store.writing("test") as writer:
+        for path in paths:
+            writer.add(TABLE, rows_of({(path, "kind"): "x" * 1000}))
+    snapshot = warehouse.store.snapshot()
+    assert len(snapshot.files(TABLE)) == file_count
+    assert sorted(snapshot.read(TABLE)["path"].to_pylist()) == sorted(paths)
+    assert all(len(snapshot.read(TABLE, keys=[path])) == 1 for path in paths)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_behaves_like_a_dictionary_and_keeps_its_history(warehouse, seed):
     chance, model, history = random.Random(seed), {}, {}

@@ -23,7 +23,7 @@ from warehouse.sites.matching.rewriting import split, workers_for
 from warehouse.sites.matching.templates import Templates
 from warehouse.sites.tables import SITE_PROBABILITIES
 from warehouse.sql import connect
-from warehouse.store import DataFile, Snapshot, Table, Writer, write_file
+from warehouse.store import Addition, Snapshot, Table, Writer, write_unless_few
 from warehouse.store.indexes import Index
 
 # A new template changes only the structures in which it has a match that counts.
@@ -82,11 +82,11 @@ def run(writer: Writer, jobs: int | None) -> str:
         )
         for ids in split_by_size(hashes, sizes.__getitem__, TASK_RESIDUES)
     ]
-    for table, done, file in run_tasks(
+    for table, done, rows in run_tasks(
         _answer, tasks, description="Naming", jobs=workers_for(tasks, jobs)
     ):
         writer.retire(table, table.key[0], done)
-        writer.adopt(table, file)
+        writer.adopt(table, rows)
         writer.checkpoint()
     return f"looked at {structure_count:,} structures and {len(hashes):,} uncurated proteins"
 
@@ -111,7 +111,7 @@ def _pending(
     return sizes, hashes
 
 
-def _answer(task: Task) -> tuple[Table, list[str], DataFile | None]:
+def _answer(task: Task) -> tuple[Table, list[str], Addition]:
     table, nomenclature = task.table, read_nomenclature(task.numbers)
     found = dict(answers(_evidence(task, nomenclature), nomenclature))
     records = [
@@ -119,11 +119,8 @@ def _answer(task: Task) -> tuple[Table, list[str], DataFile | None]:
         for name, input_hash in task.hashes.items()
         for row in [row for row in found.get(name, ()) if row["is_confident"]] or [{"rank": 0}]
     ]
-    return (
-        table,
-        list(task.hashes),
-        write_file(task.snapshot.storage, table, [table.from_records(records)]),
-    )
+    rows = write_unless_few(task.snapshot.storage, table, table.from_records(records))
+    return table, list(task.hashes), rows
 
 
 def _evidence(task: Task, nomenclature: Nomenclature) -> Iterator[Evidence]:

@@ -1,6 +1,6 @@
 """Immutable Parquet files, listed by one JSON manifest per snapshot."""
 
-from warehouse.store.files import DataFile, write_file
+from warehouse.store.files import Addition, DataFile, write_file, write_unless_few
 from warehouse.store.schema import Column, Table
 from warehouse.store.snapshot import Snapshot
 from warehouse.store.storage import Storage
@@ -8,6 +8,7 @@ from warehouse.store.store import Store
 from warehouse.store.writer import Merged, Writer
 
 __all__ = [
+    "Addition",
     "Column",
     "DataFile",
     "Merged",
@@ -17,4 +18,5 @@ __all__ = [
     "Table",
     "Writer",
     "write_file",
+    "write_unless_few",
 ]

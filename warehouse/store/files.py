@@ -4,7 +4,7 @@ import errno
 import uuid
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
@@ -19,6 +19,7 @@ with lazily():
 
 TABLES = "tables"
 ROW_GROUP_ROWS = 131_072
+FEW_BYTES = 2**20  # of rows in memory; to open a file of fewer takes longer than to read it
 
 
 class DataFile(NamedTuple):
@@ -47,6 +48,16 @@ class DataFile(NamedTuple):
                 raise StoreError(f"{storage.locate(self.path)}: {error.strerror}") from error
             return error.strerror
         return None
+
+
+Addition: TypeAlias = "DataFile | pa.Table | None"
+
+
+def write_unless_few(storage: Storage, table: Table, rows: "pa.Table") -> Addition:
+    """A few rows are returned, for the writer to put in one file with others. Safe in workers."""
+    if not rows.num_rows:
+        return None
+    return table.decoded(rows) if rows.nbytes < FEW_BYTES else write_file(storage, table, [rows])
 
 
 def write_file(storage: Storage, table: Table, parts: Iterable["pa.Table"]) -> DataFile | None:

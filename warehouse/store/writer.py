@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from warehouse.basics.errors import StoreError
 from warehouse.basics.lazy import lazily
-from warehouse.store.files import DataFile, write_file
+from warehouse.store.files import Addition, DataFile, write_file, write_unless_few
 from warehouse.store.reading import live_rows, may_hold
 from warehouse.store.schema import Table
 from warehouse.store.settings import Settings
@@ -23,6 +23,7 @@ with lazily():
     from pyarrow import compute as pc
 
 CHECKPOINT_SECONDS = 30.0
+MOST_WAITING_BYTES = 16 * 2**20  # of one table's rows
 
 
 class Merged(NamedTuple):
@@ -55,6 +56,7 @@ class Writer:
 
     def _begin(self) -> None:
         self._added: dict[str, list[DataFile]] = {}
+        self._waiting: dict[Table, pa.Table] = {}
         self._retired: dict[Table, dict[str, set[str]]] = {}
         self._dropped: dict[Table, set[str]] = {}
         self._rewritten: set[Table] = set()
@@ -63,13 +65,21 @@ class Writer:
 
     def add(self, table: Table, rows: "pa.Table") -> None:
         """Add rows whose keys are new or retired."""
-        self.adopt(table, write_file(self.storage, table, [rows]))
+        self.adopt(table, write_unless_few(self.storage, table, rows))
 
-    def adopt(self, table: Table, file: DataFile | None) -> None:
-        """Add a file from `write_file`."""
-        if file is not None:
-            self._added.setdefault(table.name, []).append(file)
-            self._unpublished.append(file)
+    def adopt(self, table: Table, new: Addition) -> None:
+        """Add what `write_file` or `write_unless_few` returned."""
+        if isinstance(new, DataFile):
+            self._added.setdefault(table.name, []).append(new)
+            self._unpublished.append(new)
+        elif new is not None:
+            self._waiting[table] = pa.concat_tables([self._waiting.get(table, new[:0]), new])
+            if self._waiting[table].nbytes > MOST_WAITING_BYTES:
+                self._write_waiting(table)
+
+    def _write_waiting(self, table: Table) -> None:
+        rows = self._waiting.pop(table).sort_by(table.key[0])
+        self.adopt(table, write_file(self.storage, table, [rows]))
 
     def retire(self, table: Table, column: str, values: Collection[str]) -> None:
         """Drop the committed rows that have one of `values` in a text column."""
@@ -168,6 +178,8 @@ class Writer:
 
     def apply(self) -> None:
         """Make what is staged a part of `snapshot`, which is not yet published."""
+        for table in list(self._waiting):
+            self._write_waiting(table)
         old = kept = self.snapshot
         for table, paths in self._dropped.items():
             kept = kept.with_files(

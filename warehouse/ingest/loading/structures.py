@@ -1,4 +1,4 @@
-"""Load structure files, in parallel. Workers write the Parquet files; only this process commits."""
+"""Load structure files, in parallel. Workers write the large files; only this process commits."""
 
 import os
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from warehouse.ingest.formats.structures import (
 from warehouse.ingest.loading.batch import Batch
 from warehouse.ingest.loading.rereading import differing_ids
 from warehouse.ingest.tables.structures import STRUCTURE_TABLES, STRUCTURES
-from warehouse.store import DataFile, Snapshot, Storage, Table, Writer, write_file
+from warehouse.store import Addition, Snapshot, Storage, Table, Writer, write_unless_few
 
 # About half a million atoms: large enough for fast scans, and small enough to balance the load.
 TASK_BYTES = 48 * 2**20
@@ -48,7 +48,7 @@ class Task(NamedTuple):
 
 
 class Result(NamedTuple):
-    files: list[tuple[Table, DataFile | None]]
+    additions: dict[Table, Addition]
     geometry_hashes: dict[str, str]  # of the structures that were written
     unchanged: int
     failures: list[InputError]
@@ -92,8 +92,8 @@ def store_structures(
             # What was derived from its geometry alone outlasts a revision of the header.
             reads_all = table in STRUCTURE_TABLES or "content_hash" in table.column_names
             writer.retire(table, "structure_id", revised if reads_all else moved)
-        for table, file in result.files:
-            writer.adopt(table, file)
+        for table, addition in result.additions.items():
+            writer.adopt(table, addition)
         batch.added += len(written) - len(revised)
         batch.changed += len(revised)
         batch.unchanged += result.unchanged
@@ -125,10 +125,10 @@ def _load(task: Task) -> Result:
     same = {entry.row["structure_id"] for entry in reread} - misread
     entries = [entry for entry in entries if entry.row["structure_id"] not in same]
     tables = structure_tables(entries) if entries else {}
-    files = [(table, write_file(task.storage, table, [rows])) for table, rows in tables.items()]
+    additions = {t: write_unless_few(task.storage, t, rows) for t, rows in tables.items()}
     hashes = {entry.row["structure_id"]: entry.row["geometry_hash"] for entry in entries}
     unchanged = len(task.claims) - len(entries) - len(failures)
-    return Result(files, hashes, unchanged, failures)
+    return Result(additions, hashes, unchanged, failures)
 
 
 def _read_if_needed(claim: Claim, origin: str, replace: bool) -> Entry | None:

@@ -3,8 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, softmax
+
+from warehouse.basics.lazy import lazily
+
+with lazily():
+    from scipy import optimize
 
 POOL_PENALTY = 5.0
 ROUGHNESS_PENALTY = 10.0
@@ -24,7 +28,7 @@ def fit_sigmoid(scores: np.ndarray, is_positive: np.ndarray) -> Callable[[np.nda
 
     # A falling curve can only be noise, and would turn the classifier's ranking upside down.
     bounds = [(0, None), (None, None)]
-    slope, intercept = minimize(loss_and_gradient, [1.0, 0.0], jac=True, bounds=bounds).x
+    slope, intercept = optimize.minimize(loss_and_gradient, [1.0, 0.0], jac=True, bounds=bounds).x
     return lambda new_scores: expit(slope * new_scores + intercept)
 
 
@@ -59,7 +63,7 @@ def fit_pool(
         gradient = pull + (shares.T * trust) @ np.einsum("rc,rcs->rs", errors, evidence)
         return loss / len(rows), gradient.ravel() / len(rows)
 
-    found = minimize(
+    found = optimize.minimize(
         loss_and_gradient, 0 * start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 1e-7}
     )
     return start + found.x.reshape(start.shape)
