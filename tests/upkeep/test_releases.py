@@ -27,6 +27,7 @@ def ids(rows):
     return sorted(name[-4:] for name in rows.filter(kind="structure")["id"])
 
 
+@pytest.mark.slow
 def test_each_is_one_named_point_and_the_last_eight_stay(warehouse, archive, sync, run):
     names = []
     for week in range(10):

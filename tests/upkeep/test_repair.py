@@ -184,7 +184,9 @@ def test_without_a_spare_the_snapshot_before_stands(tmp_path):
     assert old.sql("from atoms order by all").equals(expected)
 
 
+@pytest.mark.reads_catalog
 def test_files_that_no_manifest_lists_are_set_aside(store):
+    store.status()  # the catalog is then all that tells of a commit
     files = {path.name for path in store.store.root.glob("tables/*/*")}
     for folder in ("snapshots", "spare"):
         shutil.rmtree(store.store.root / folder)

@@ -56,6 +56,7 @@ def test_only_new_and_changed_templates_are_searched(warehouse, tmp_path):
     assert len(warehouse.sql("from candidates")) == 2
 
 
+@pytest.mark.slow
 def test_a_build_in_stages_equals_one_from_scratch(demo, warehouse, sample):
     warehouse.store.root.mkdir()
     (warehouse.store.root / "warehouse.toml").write_text(
