@@ -76,7 +76,8 @@ def main(copies: int = 10) -> None:
         runs["full build"] = full = run_warehouse(store, "build")
         runs["build with nothing to do"] = run_warehouse(store, "build")
 
-        runs[f"sync of {pass_a_week(mirror, 0)} entries"] = run_warehouse(store, *sync)
+        changed = pass_a_week(mirror, 0)
+        runs[f"sync of {changed} entries"] = run_warehouse(store, *sync)
         runs["vacuum"] = run_warehouse(store, "vacuum")
         pass_a_week(mirror, 1)
         runs["the next week's sync"] = run_warehouse(store, *sync)
