@@ -93,8 +93,10 @@ class Stage {
     this.showKey();
     this.showFit();
     if (!this.viewer) return;
+    this.viewer.show = () => {}; // 3Dmol would paint a frame after each of these steps
     this.viewer.resize();
     drawScene(this.viewer, scene);
+    delete this.viewer.show;
     this.home = this.viewer.getView();
     this.scale = 1;
     this.viewer.render();
