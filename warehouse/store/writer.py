@@ -1,6 +1,7 @@
 """Stage changes to several tables, then publish them as one snapshot."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -56,7 +57,8 @@ class Writer:
 
     def _begin(self) -> None:
         self._added: dict[str, list[DataFile]] = {}
-        self._waiting: dict[Table, pa.Table] = {}
+        self._waiting: dict[Table, list[pa.Table]] = {}
+        self._waiting_bytes = Counter[Table]()  # to measure them all at each add would be quadratic
         self._retired: dict[Table, dict[str, set[str]]] = {}
         self._dropped: dict[Table, set[str]] = {}
         self._rewritten: set[Table] = set()
@@ -73,12 +75,14 @@ class Writer:
             self._added.setdefault(table.name, []).append(new)
             self._unpublished.append(new)
         elif new is not None:
-            self._waiting[table] = pa.concat_tables([self._waiting.get(table, new[:0]), new])
-            if self._waiting[table].nbytes > MOST_WAITING_BYTES:
+            self._waiting.setdefault(table, []).append(new)
+            self._waiting_bytes[table] += new.nbytes
+            if self._waiting_bytes[table] > MOST_WAITING_BYTES:
                 self._write_waiting(table)
 
     def _write_waiting(self, table: Table) -> None:
-        rows = self._waiting.pop(table).sort_by(table.key[0])
+        del self._waiting_bytes[table]
+        rows = pa.concat_tables(self._waiting.pop(table)).sort_by(table.key[0])
         self.adopt(table, write_file(self.storage, table, [rows]))
 
     def retire(self, table: Table, column: str, values: Collection[str]) -> None:
